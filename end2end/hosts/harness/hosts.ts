@@ -1,0 +1,175 @@
+// How each real host is pointed at the scripted model and started, and what its tools are called.
+// Nothing here registers yourcall: that is left to `yourcall setup`.
+
+import { join } from "node:path";
+import { type Environment, given, type Scratch, write } from "./scratch.ts";
+import {
+  anthropicMessages,
+  geminiStream,
+  type Move,
+  openaiChat,
+  openaiResponses,
+  type Wire,
+} from "./wire.ts";
+
+export interface Launch {
+  prompt: string;
+  /** Continues the latest conversation. */
+  resume: boolean;
+  /** Leaves the host's own permissions on. Otherwise only yourcall stands in a call's way. */
+  guarded: boolean;
+}
+
+export interface Host {
+  name: "claude" | "codex" | "gemini" | "copilot";
+  wire: Wire;
+  /** Writes the settings of a person who already uses this host, and returns its environment. */
+  configure(scratch: Scratch, modelUrl: string): Environment;
+  command(launch: Launch): string[];
+  shell(command: string, description: string): Move;
+  writeFile(path: string, line: string): Move;
+  /** A call of the host's own file tools that fails when `path` does not exist. */
+  openFile(path: string): Move;
+  yourcallTool(name: string, input: Record<string, unknown>): Move;
+}
+
+const KEY = "dummy";
+
+function installed(path: string): string {
+  return join(given("TEST_INSTALL"), "node_modules", path);
+}
+
+export function claudeBinary(): string {
+  return installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+}
+
+const claude: Host = {
+  name: "claude",
+  wire: anthropicMessages,
+  configure({ home, project }, modelUrl) {
+    write(join(home, ".claude.json"), {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: [KEY], rejected: [] },
+      projects: { [project]: { hasTrustDialogAccepted: true } },
+    });
+    write(join(home, ".claude/settings.json"), { permissions: { defaultMode: "default" } });
+    return {
+      ANTHROPIC_BASE_URL: modelUrl,
+      ANTHROPIC_API_KEY: KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    };
+  },
+  command: ({ prompt, resume, guarded }) => [
+    claudeBinary(),
+    ...["--print", prompt],
+    ...(resume ? ["--continue"] : []),
+    ...(guarded ? [] : ["--allowedTools", "Bash,Read,Write"]),
+  ],
+  shell: (command, description) => ({ tool: "Bash", input: { command, description } }),
+  writeFile: (file_path, line) => ({ tool: "Write", input: { file_path, content: `${line}\n` } }),
+  openFile: (file_path) => ({ tool: "Read", input: { file_path } }),
+  yourcallTool: (name, input) => ({ tool: `mcp__yourcall__${name}`, input }),
+};
+
+function patch(...lines: string[]): Move {
+  return {
+    tool: "apply_patch",
+    input: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n"),
+  };
+}
+
+const codex: Host = {
+  name: "codex",
+  wire: openaiResponses,
+  configure({ home }, modelUrl) {
+    const settings = [
+      'model = "gpt-5.5"',
+      'model_provider = "scripted"',
+      "check_for_update_on_startup = false",
+      "analytics.enabled = false",
+      "[model_providers.scripted]",
+      'name = "scripted"',
+      `base_url = "${modelUrl}/v1"`,
+      'env_key = "SCRIPTED_KEY"',
+      'wire_api = "responses"',
+    ];
+    write(join(home, ".codex/config.toml"), `${settings.join("\n")}\n`);
+    return { SCRIPTED_KEY: KEY };
+  },
+  command: ({ prompt, resume, guarded }) => [
+    installed(".bin/codex"),
+    "exec",
+    // Stands in for the person, who trusts new hooks once in Codex's terminal interface.
+    "--dangerously-bypass-hook-trust",
+    ...["--sandbox", guarded ? "read-only" : "danger-full-access"],
+    ...(resume ? ["resume", "--last"] : []),
+    prompt,
+  ],
+  shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+  writeFile: (path, line) => patch(`*** Add File: ${path}`, `+${line}`),
+  openFile: (path) => patch(`*** Update File: ${path}`, "@@", "-old", "+new"),
+  yourcallTool: (tool, input) => ({ tool, input, namespace: "mcp__yourcall" }),
+};
+
+const gemini: Host = {
+  name: "gemini",
+  wire: geminiStream,
+  configure({ home, project }, modelUrl) {
+    write(join(home, ".gemini/settings.json"), {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+    });
+    write(join(home, ".gemini/trustedFolders.json"), { [project]: "TRUST_FOLDER" });
+    return {
+      GEMINI_API_KEY: KEY,
+      GOOGLE_GEMINI_BASE_URL: modelUrl,
+      GEMINI_CLI_NO_RELAUNCH: "true",
+    };
+  },
+  command: ({ prompt, resume, guarded }) => [
+    installed(".bin/gemini"),
+    ...["--model", "gemini-2.5-pro"],
+    ...["--approval-mode", guarded ? "default" : "yolo"],
+    ...(resume ? ["--resume", "latest"] : []),
+    ...["--prompt", prompt],
+  ],
+  shell: (command, description) => ({ tool: "run_shell_command", input: { command, description } }),
+  writeFile: (file_path, line) => ({
+    tool: "write_file",
+    input: { file_path, content: `${line}\n` },
+  }),
+  openFile: (file_path) => ({ tool: "read_file", input: { file_path } }),
+  yourcallTool: (name, input) => ({ tool: `mcp_yourcall_${name}`, input }),
+};
+
+const copilot: Host = {
+  name: "copilot",
+  wire: openaiChat,
+  configure: (_scratch, modelUrl) => ({
+    COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: "gpt-4.1",
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+  }),
+  command: ({ prompt, resume, guarded }) => [
+    installed(`@github/copilot-linux-${process.arch}/copilot`),
+    "--disable-builtin-mcps",
+    ...(guarded ? [] : ["--allow-all-tools"]),
+    ...(resume ? ["--continue"] : []),
+    ...["--prompt", prompt],
+  ],
+  shell: (command, description) => ({ tool: "bash", input: { command, description } }),
+  writeFile: (path, line) => ({ tool: "create", input: { path, file_text: `${line}\n` } }),
+  openFile: (path) => ({ tool: "view", input: { path } }),
+  yourcallTool: (name, input) => ({ tool: `yourcall-${name}`, input }),
+};
+
+/** The host that `run` chose for this scenario. */
+export function chosenHost(): Host {
+  const name = given("TEST_HOST");
+  const host = [claude, codex, gemini, copilot].find((host) => host.name === name);
+  if (!host) throw new Error(`${name} is not a host that these tests know.`);
+  return host;
+}

@@ -1,0 +1,62 @@
+// What only Claude Code's terminal interface shows: its own permission prompt, and waking when idle.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Person } from "../harness/person.ts";
+import { setUp } from "../harness/stage.ts";
+import { until } from "../harness/wait.ts";
+import { mark, serve } from "../harness/yourcall.ts";
+
+const { scratch, agent } = await setUp();
+await serve(scratch);
+const person = await Person.arrive(scratch);
+const tab = await person.openTab();
+after(() => tab.destroy());
+await agent.promptInTerminal("Make some files.");
+
+test("the host's own permission prompt can be approved on the page", async () => {
+  await agent.begin(agent.shell("touch approved.txt"));
+  const request = await person.asked("approval");
+  assert.equal(request.input?.command, "touch approved.txt");
+  assert.equal(scratch.marks("approved"), 0);
+  await person.answer(request, { action: "approve" });
+  await agent.news();
+  assert.equal(scratch.marks("approved"), 1);
+});
+
+test("the host's own permission prompt can be denied on the page", async () => {
+  await agent.begin(agent.shell("touch denied.txt"));
+  await person.answer(await person.asked("approval"), { action: "deny", text: "Wrong folder." });
+  assert.match(await agent.news(), /Wrong folder\./);
+  assert.equal(scratch.marks("denied"), 0);
+});
+
+test("answering in the terminal clears the card", async () => {
+  await agent.begin(agent.shell("touch typed.txt"));
+  await person.asked("approval");
+  // The prompt ignores keys while it is appearing.
+  await until("the terminal to take the answer", () => {
+    agent.press("\r");
+    return scratch.marks("typed") === 1;
+  });
+  await agent.news();
+  assert.deepEqual(await person.pending(), []);
+});
+
+test("a command approved on the page is not asked about again by the host", async () => {
+  await agent.begin(agent.shell(mark("held")));
+  await person.answer(await person.asked("approval"), { action: "approve" });
+  await agent.news();
+  assert.equal(scratch.marks("held"), 1);
+});
+
+for (const text of ["One more thing.", "And another."]) {
+  test(`a message sent after the turn has ended wakes the agent, once: ${text}`, async () => {
+    await agent.begin({ say: "Finished." });
+    await person.room((room) => room.phase === "done" && room.wakes);
+    await person.send(text);
+    assert.equal(await agent.timesTold(text), 1);
+    await agent.run("echo awake");
+    assert.equal(await agent.timesTold(text), 1);
+  });
+}
