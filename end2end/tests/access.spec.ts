@@ -1,0 +1,150 @@
+import { feedback } from "../support/agent.ts";
+import { Chat } from "../support/chat.ts";
+import { HUB_AWAY } from "../support/complaints.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { named } from "../support/loopback.ts";
+import { png } from "../support/pictures.ts";
+
+const REFUSED = /status of 40[13]/;
+
+test("signed out, a room shows only the command to run", async ({
+  machine,
+  agent,
+  chat,
+  complaints,
+}) => {
+  agent.ask("The launch code?", { conversation_id: "private" });
+  await chat.attend();
+  complaints.allow(REFUSED);
+  await chat.page.context().clearCookies();
+  await chat.page.goto(`${machine.url}/c/private/`);
+  await expect(chat.page.getByText("yourcall open")).toBeVisible();
+  expect(await chat.page.content()).not.toContain("launch code");
+});
+
+test("the sign-in link becomes a guarded cookie and leaves the address", async ({
+  machine,
+  chat,
+  context,
+}) => {
+  await expect(chat.page).toHaveURL(`${machine.url}/`);
+  const [cookie] = await context.cookies();
+  expect(cookie).toMatchObject({ httpOnly: true, sameSite: "Lax" });
+  expect(cookie.expires).toBeGreaterThan(Date.now() / 1000 + 7 * 24 * 60 * 60);
+});
+
+test("neither a made-up code nor the agent's token signs in", async ({
+  machine,
+  agent: _,
+  page,
+  complaints,
+}) => {
+  complaints.allow(REFUSED);
+  for (const code of ["made-up", await machine.run("token", "--agent")]) {
+    await page.goto(`${machine.url}/?code=${code}`);
+    await expect(page.getByText("That sign-in link has expired.")).toBeVisible();
+  }
+});
+
+test("signing out revokes the cookie", async ({ chat, context, complaints }) => {
+  complaints.allow(REFUSED);
+  complaints.allow(HUB_AWAY);
+  const cookies = await context.cookies();
+  await chat.press("Sign out", await chat.menu("Settings"));
+  await expect(chat.page.getByText("yourcall open")).toBeVisible();
+  await context.addCookies(cookies);
+  await chat.page.reload();
+  await expect(chat.page.getByText("yourcall open")).toBeVisible();
+});
+
+test("rotating the person's token signs an open tab out", async ({ machine, chat, complaints }) => {
+  complaints.allow(REFUSED);
+  complaints.allow(HUB_AWAY);
+  await machine.run("token", "--rotate");
+  await expect(chat.banner).toContainText("This browser is signed out");
+  await chat.visit(await machine.run("url"));
+  await expect(chat.heading).toHaveText("Inbox");
+});
+
+test("an image needs the cookie too", async ({ chat, claude: _, request }) => {
+  await chat.attach(png());
+  const url = await chat.attached.evaluate((image: HTMLImageElement) => image.src);
+  expect((await chat.page.request.get(url)).status()).toBe(200);
+  expect((await request.get(url)).status()).toBe(401);
+});
+
+test("a host name that is not allowed is refused", async ({
+  machine,
+  agent: _,
+  page,
+  complaints,
+}) => {
+  complaints.allow(REFUSED);
+  const link = named("rebound.test", await machine.run("url"));
+  expect((await page.goto(link)).status()).toBe(403);
+  machine.configure('allowed_hosts = ["rebound.test"]');
+  await new Chat(page).visit(link);
+  await expect(page.getByText("Connect an agent")).toBeVisible();
+});
+
+// The other site differs only by port, so the browser does send it our cookie.
+test.describe("another site's page", () => {
+  test("cannot open the WebSocket", async ({ chat, loopback, complaints }) => {
+    complaints.allow(HUB_AWAY);
+    const [socket] = await Promise.all([chat.page.waitForEvent("websocket"), chat.reload()]);
+    const connect = (url: string) =>
+      new Promise((resolve) => {
+        const socket = new WebSocket(url);
+        socket.onopen = () => resolve("opened");
+        socket.onerror = () => resolve("refused");
+      });
+    expect(await chat.page.evaluate(connect, socket.url())).toBe("opened");
+    await chat.page.goto((await loopback.site()).url);
+    expect(await chat.page.evaluate(connect, socket.url())).toBe("refused");
+  });
+
+  test("cannot post a form", async ({ agent, chat, loopback, complaints }) => {
+    complaints.allow(REFUSED);
+    const answer = agent.ask("Ready?");
+    await chat.attend();
+    const room = chat.page.url();
+    const site = await loopback.site(`
+      <form method="post" enctype="multipart/form-data" action="${room}">
+        <input name="text" value="Forged"><button name="deed" value='"send"'>Win</button>
+      </form>`);
+    await chat.page.goto(site.url);
+    const [response] = await Promise.all([chat.page.waitForResponse(room), chat.press("Win")]);
+    expect(response.status()).toBe(403);
+    await chat.visit(room);
+    await chat.send("Genuine");
+    expect(await answer).toBe(feedback("Genuine"));
+  });
+
+  test("cannot call a server function", async ({ chat, claude, loopback }) => {
+    const [genuine] = await Promise.all([chat.page.waitForRequest("**/act"), chat.send("Mine")]);
+    const data = { ...genuine.postDataJSON(), id: "forged", text: "Forged" };
+    const headers = { origin: (await loopback.site()).url };
+    expect((await chat.page.request.post(genuine.url(), { data, headers })).status()).toBe(403);
+    expect((await claude.run("ls")).told).not.toContain("Forged");
+  });
+
+  test("cannot frame the page", async ({ machine, chat, loopback, complaints }) => {
+    complaints.allow(/frame-ancestors/);
+    const site = await loopback.site(`<iframe src="${machine.url}/"></iframe>`);
+    await chat.page.goto(site.url);
+    expect(chat.page.frames()[1].url()).toMatch(/^chrome-error:/);
+  });
+});
+
+test("the CSP stops a script that got into the page, and the suite notices", async ({
+  chat,
+  complaints,
+}) => {
+  await chat.page.evaluate(() => {
+    document.body.insertAdjacentHTML("beforeend", `<b onclick="document.title='ran'">Bait</b>`);
+    document.querySelector<HTMLElement>("body > b").click();
+  });
+  await expect.poll(() => complaints.unexcused().join()).toContain("CSP violation: script-src");
+  await expect(chat.page).toHaveTitle("yourcall");
+  complaints.allow(/script-src/);
+});

@@ -1,0 +1,115 @@
+import { test as base, expect } from "../support/fixtures.ts";
+import { Senses, setAway } from "../support/senses.ts";
+
+const test = base.extend<{ senses: Senses }>({
+  senses: [
+    async ({ context }, use) => {
+      const senses = new Senses();
+      await senses.attach(context);
+      await use(senses);
+    },
+    { auto: true },
+  ],
+});
+
+test("a question chimes, without a notification while the person is looking", async ({
+  agent,
+  chat,
+  senses,
+}) => {
+  agent.ask("Ready?");
+  await expect.poll(() => senses.notes).toHaveLength(2);
+  await chat.attend();
+  await expect(chat.page).toHaveTitle("shop-api · yourcall");
+  expect(senses.notifications).toEqual([]);
+});
+
+test("the title and icon are marked until the person returns", async ({ agent, chat, page }) => {
+  const icon = page.locator("link[rel=icon]");
+  const plain = await icon.getAttribute("href");
+  await setAway(chat.page, true);
+  agent.ask("Ready?");
+  await expect(page).toHaveTitle("🟢 yourcall");
+  await expect(icon).not.toHaveAttribute("href", plain);
+  await setAway(page, false);
+  await expect(page).toHaveTitle("yourcall");
+  await expect(icon).toHaveAttribute("href", plain);
+});
+
+test("a notification names the project and opens its room", async ({ agent, chat, senses }) => {
+  await setAway(chat.page, true);
+  agent.ask("Ready?");
+  await expect.poll(() => senses.notifications).toMatchObject([{ title: "shop-api" }]);
+  await chat.page.evaluate(() => window.notified.onclick());
+  await expect(chat.pending).toHaveText("Ready?");
+});
+
+test("each kind of request alerts once, however many tabs are open", async ({
+  agent,
+  chat,
+  claude,
+  newTab,
+  senses,
+}) => {
+  const tabs = [chat, await newTab()];
+  for (const tab of tabs) await setAway(tab.page, true);
+  agent.ask("Ready?");
+  agent.call("request_approval", { action: "Deploy" });
+  agent.call("browser_wait_for_user", { message: "Log in" });
+  claude.flounder();
+  await expect.poll(() => new Set(senses.notifications.map(({ body }) => body)).size).toBe(4);
+  for (const tab of tabs) await tab.reload();
+  expect(senses.notifications).toHaveLength(4);
+  expect(senses.notes).toHaveLength(8);
+});
+
+test("a question answered from the queue makes no sound", async ({
+  agent,
+  chat,
+  claude,
+  senses,
+}) => {
+  await chat.send("Carry on");
+  await agent.ask("What next?", { conversation_id: claude.session });
+  await expect(chat.sent).toContainText("Delivered");
+  expect(senses.notes).toEqual([]);
+});
+
+test("mute silences the chime, outlasts a reload and leaves notifications on", async ({
+  agent,
+  chat,
+  senses,
+}) => {
+  await (await chat.menu("Settings")).getByLabel("Mute").check();
+  await chat.reload();
+  await setAway(chat.page, true);
+  agent.ask("Ready?");
+  await expect.poll(() => senses.notifications).toHaveLength(1);
+  expect(senses.notes).toEqual([]);
+});
+
+test("the volume sets how loud the chime is", async ({ agent, chat, senses }) => {
+  agent.ask("Loud?");
+  await expect.poll(() => senses.notes).toHaveLength(2);
+  await (await chat.menu("Settings")).getByLabel("Volume").fill("10");
+  agent.ask("Quiet?");
+  // The slider plays a sample too.
+  await expect.poll(() => senses.notes).toHaveLength(6);
+  expect(senses.notes[5]).toBeLessThan(senses.notes[0]);
+});
+
+base(
+  "a webhook names the project, kind and link, and nothing private",
+  async ({ machine, agent, loopback }) => {
+    const topic = await loopback.site();
+    machine.configure(`webhook = "${topic.url}/topic"\nwebhook_after = 1`);
+    agent.ask("The launch code?", { conversation_id: "first" });
+    await expect.poll(() => topic.received).toHaveLength(1);
+    const sent = JSON.stringify(topic.received);
+    for (const part of ["shop-api", "question", `${machine.url}/c/first/`]) {
+      expect(sent).toContain(part);
+    }
+    const tokens = [await machine.run("token"), await machine.run("token", "--agent")];
+    for (const secret of ["launch", "code=", ...tokens]) expect(sent).not.toContain(secret);
+  },
+);
