@@ -1,0 +1,8 @@
+//! The models that the hub and the page share, the server functions between
+//! them, and the page. Internal to yourcall: nothing here is a stable interface.
+
+#![recursion_limit = "256"]
+
+pub mod door;
+pub mod model;
+pub mod page;

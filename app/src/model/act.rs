@@ -1,0 +1,48 @@
+//! Everything that a person can do to a room. A plain form, a server function
+//! and the HTTP API all come down to one [`Act`].
+
+use super::{Action, ImageId, MessageId, RequestId, RoomId};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Act {
+    pub room: RoomId,
+    pub deed: Deed,
+    /// Makes sending twice harmless.
+    pub id: Option<MessageId>,
+    pub text: String,
+    pub images: Vec<ImageId>,
+    pub input: Option<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    /// Answers the newest pending question, or else queues.
+    Send,
+    Answer(RequestId, Action),
+    Extend(RequestId),
+    Hold(MessageId),
+    Release(MessageId),
+    Edit(MessageId),
+    Withdraw(MessageId),
+    Unlock,
+    Stop,
+    Revoke(String),
+    Rename,
+    Delete,
+}
+
+impl Act {
+    pub fn new(room: RoomId, deed: Deed) -> Self {
+        Self { room, deed, id: None, text: String::new(), images: Vec::new(), input: None }
+    }
+}
+
+impl Deed {
+    /// As the value of a form's button.
+    pub fn value(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}

@@ -1,0 +1,90 @@
+//! The entries of a room's timeline.
+
+use super::{Message, Millis, Request};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Names the entry within its room, in order of creation.
+    pub seq: i64,
+    /// Orders the timeline. A queued message moves to where the agent read it.
+    pub place: i64,
+    pub at: Millis,
+    pub item: Item,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Item {
+    Request(Box<Request>),
+    Message(Message),
+    /// The agent's last words of a turn.
+    Said {
+        text: String,
+        html: String,
+    },
+    Activity(Activity),
+    Notice(Notice),
+}
+
+/// An unbroken run of tool calls.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct Activity {
+    pub calls: u32,
+    pub failed: u32,
+    pub edited: Vec<String>,
+    /// The latest calls only, so that a long run stays cheap to extend.
+    pub recent: Vec<ToolUse>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct ToolUse {
+    pub tool: String,
+    pub description: String,
+    pub failed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(tag = "notice", rename_all = "snake_case")]
+pub enum Notice {
+    Blocked { call: String, rule: String, reason: String },
+    Warned,
+    Corrected,
+    Stopped { cause: StopCause },
+    Resumed,
+    Interrupted,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum StopCause {
+    Person,
+    Silence,
+}
+
+impl Entry {
+    pub fn request(&self) -> Option<&Request> {
+        match &self.item {
+            Item::Request(request) => Some(request),
+            _ => None,
+        }
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        match &self.item {
+            Item::Message(message) => Some(message),
+            _ => None,
+        }
+    }
+
+    /// Whether something is still to happen to it.
+    pub fn is_open(&self) -> bool {
+        self.request().is_some_and(Request::is_pending)
+            || self.message().is_some_and(|message| message.is_queued() || message.is_taken())
+    }
+}

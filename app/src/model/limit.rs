@@ -1,0 +1,24 @@
+//! The sizes past which input is refused.
+
+use super::{Code, Refusal};
+
+pub const TEXT_BYTES: usize = 1 << 20;
+pub const MARKDOWN_BYTES: usize = 128 << 10;
+pub const IMAGES: usize = 10;
+pub const IMAGE_BYTES: usize = 20 << 20;
+pub const IMAGE_PIXELS: u64 = 50_000_000;
+pub const PENDING_REQUESTS: usize = 100;
+pub const OPTIONS: usize = 20;
+/// No request is held longer, so that it ends before the 900 s that `setup` registers.
+pub const WAIT_SECONDS: u32 = 840;
+
+pub const TOO_MANY_IMAGES: &str = "A message can carry 10 images at most.";
+pub const IMAGE_TOO_LARGE: &str = "An image can be 20 MiB at most.";
+
+pub fn check_text(bytes: usize) -> Result<(), Refusal> {
+    if bytes > TEXT_BYTES {
+        let message = "The text is over the limit of 1 MiB. Shorten it, or put it in a file.";
+        return Err(Refusal::new(Code::TooLarge, message));
+    }
+    Ok(())
+}

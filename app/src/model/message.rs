@@ -1,0 +1,63 @@
+//! A message is text and images from the person.
+
+use super::{ImageId, MessageId, Millis, RequestId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub id: MessageId,
+    pub text: String,
+    pub images: Vec<Image>,
+    pub progress: Progress,
+    /// Who took it last. It outlives the lease, so that a late confirmation still counts.
+    pub lease: Option<RequestId>,
+    /// When the request that it was meant for ended without it. A question
+    /// already waiting by then must not take it.
+    pub missed_at: Option<Millis>,
+    pub edited: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    Queued,
+    /// Being edited. Nothing behind it goes out either.
+    Held {
+        until: Millis,
+    },
+    /// With an agent's process, which has yet to confirm writing it out.
+    Taken {
+        until: Millis,
+    },
+    Delivered,
+    Withdrawn,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct Image {
+    pub id: ImageId,
+    pub name: String,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Message {
+    pub fn new(id: MessageId, text: String, images: Vec<Image>) -> Self {
+        let progress = Progress::Queued;
+        Self { id, text, images, progress, lease: None, missed_at: None, edited: false }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty() && self.images.is_empty()
+    }
+
+    /// Whether it can still be edited or withdrawn.
+    pub fn is_queued(&self) -> bool {
+        matches!(self.progress, Progress::Queued | Progress::Held { .. })
+    }
+
+    pub fn is_taken(&self) -> bool {
+        matches!(self.progress, Progress::Taken { .. })
+    }
+}

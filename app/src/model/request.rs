@@ -1,0 +1,218 @@
+//! A request is an agent waiting for a person.
+
+use super::{Image, Millis, RequestId, text};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub id: RequestId,
+    pub ask: Ask,
+    /// What is asked, rendered once by the hub.
+    pub html: String,
+    pub state: State,
+    pub deadline: Millis,
+    /// How far "More time" can move the deadline.
+    pub latest: Millis,
+    pub silence_stops_run: bool,
+    pub ended_at: Option<Millis>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Ask {
+    Question {
+        summary: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        options: Vec<String>,
+    },
+    Approval(Approval),
+    Wait {
+        summary: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        url: Option<String>,
+    },
+    Loop(Stuck),
+    Errors(Stuck),
+}
+
+/// Either a tool call, or an action that `summary` describes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Approval {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub summary: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub tool: String,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub input: Value,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub cwd: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub rule: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// The host is showing its own prompt too, and silence leaves that standing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub host_prompt: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct Stuck {
+    pub summary: String,
+    /// The repeated calls, or the last errors.
+    #[serde(default)]
+    pub evidence: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Question,
+    Approval,
+    Wait,
+    Loop,
+    Errors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Reply,
+    End,
+    Approve,
+    ApproveAlways,
+    Deny,
+    Continue,
+    Cancel,
+    Guide,
+    Skip,
+    Stop,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Pending,
+    Answered(Answer),
+    TimedOut,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub action: Action,
+    pub text: String,
+    /// The arguments of an approved call, if the person changed them.
+    pub input: Option<Value>,
+    pub images: Vec<Image>,
+    pub by: Decider,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Decider {
+    Page,
+    Api,
+    /// Messages that were already waiting.
+    Queue,
+    /// An earlier "Always in this room".
+    Grant,
+}
+
+impl Kind {
+    pub fn actions(self) -> &'static [Action] {
+        match self {
+            Self::Question => &[Action::Reply, Action::End],
+            Self::Approval => &[Action::Approve, Action::Deny, Action::ApproveAlways],
+            Self::Wait => &[Action::Continue, Action::Cancel],
+            Self::Loop => &[Action::Guide, Action::Continue, Action::Stop],
+            Self::Errors => &[Action::Guide, Action::Skip, Action::Stop],
+        }
+    }
+}
+
+impl Ask {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Question { .. } => Kind::Question,
+            Self::Approval(_) => Kind::Approval,
+            Self::Wait { .. } => Kind::Wait,
+            Self::Loop(_) => Kind::Loop,
+            Self::Errors(_) => Kind::Errors,
+        }
+    }
+
+    pub fn summary(&self) -> &str {
+        match self {
+            Self::Question { summary, .. }
+            | Self::Wait { summary, .. }
+            | Self::Approval(Approval { summary, .. })
+            | Self::Loop(Stuck { summary, .. })
+            | Self::Errors(Stuck { summary, .. }) => summary,
+        }
+    }
+
+    pub fn preview(&self) -> String {
+        match self {
+            Self::Approval(call) if !call.tool.is_empty() => {
+                let path = ["file_path", "path"].iter().find_map(|key| call.input[key].as_str());
+                let named = format!("{} {}", call.tool, path.unwrap_or_default());
+                text::headline(call.command().unwrap_or(&named))
+            }
+            Self::Loop(stuck) | Self::Errors(stuck) => {
+                text::headline(stuck.evidence.last().unwrap_or(&stuck.summary))
+            }
+            _ => text::prose_headline(self.summary()),
+        }
+    }
+}
+
+impl Approval {
+    pub fn command(&self) -> Option<&str> {
+        self.input["command"].as_str()
+    }
+
+    /// What the person edits: the command if there is one, otherwise all the arguments.
+    pub fn editable(&self) -> String {
+        self.command().map_or_else(|| format!("{:#}", self.input), str::to_owned)
+    }
+
+    /// The arguments after the person has changed [`Self::editable`].
+    pub fn edited(&self, text: &str) -> Result<Value, serde_json::Error> {
+        if self.command().is_none() {
+            return serde_json::from_str(text);
+        }
+        let mut input = self.input.clone();
+        input["command"] = text.into();
+        Ok(input)
+    }
+}
+
+impl Request {
+    pub fn is_pending(&self) -> bool {
+        self.state == State::Pending
+    }
+
+    pub fn answer(&self) -> Option<&Answer> {
+        match &self.state {
+            State::Answered(answer) => Some(answer),
+            _ => None,
+        }
+    }
+}
+
+impl Answer {
+    pub fn new(action: Action, by: Decider) -> Self {
+        Self { action, text: String::new(), input: None, images: Vec::new(), by }
+    }
+
+    pub fn approves(&self) -> bool {
+        matches!(self.action, Action::Approve | Action::ApproveAlways)
+    }
+}

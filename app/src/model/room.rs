@@ -1,0 +1,113 @@
+//! A room is one conversation with one agent.
+
+use super::{Kind, Millis, RequestId, RoomId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Room {
+    pub id: RoomId,
+    /// The project's folder.
+    pub project: String,
+    pub host: String,
+    /// The first prompt.
+    pub title: String,
+    /// Chosen by the person, in place of the project's name.
+    pub name: Option<String>,
+    pub phase: Phase,
+    /// Tool calls are refused until the person writes again.
+    pub stopped: bool,
+    /// Hooks report here, so a message goes out after the next tool call.
+    pub hooked: bool,
+    /// A message sent after the turn has ended starts a new one.
+    pub wakes: bool,
+    pub preview: String,
+    pub active_at: Millis,
+    /// The pending requests, oldest first.
+    pub needs: Vec<Need>,
+    pub queued: usize,
+    pub grants: Vec<Grant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Working,
+    /// The turn completed.
+    Done,
+    /// The turn was aborted, or failed.
+    Ended,
+    Closed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Waiting,
+    Working,
+    Stopped,
+    Done,
+    Ended,
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Need {
+    pub request: RequestId,
+    pub kind: Kind,
+    pub deadline: Millis,
+    pub preview: String,
+}
+
+/// A call that the person approved for the rest of the room's life.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grant {
+    /// Of the tool, folder and arguments.
+    pub digest: String,
+    pub label: String,
+}
+
+impl Room {
+    pub fn new(id: RoomId, now: Millis) -> Self {
+        Self {
+            id,
+            project: String::new(),
+            host: String::new(),
+            title: String::new(),
+            name: None,
+            phase: Phase::Working,
+            stopped: false,
+            hooked: false,
+            wakes: false,
+            preview: String::new(),
+            active_at: now,
+            needs: Vec::new(),
+            queued: 0,
+            grants: Vec::new(),
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        let folder = self.project.rsplit(['/', '\\']).find(|part| !part.is_empty());
+        self.name.as_deref().or(folder).unwrap_or(self.id.as_str())
+    }
+
+    pub fn most_urgent(&self) -> Option<&Need> {
+        self.needs.iter().min_by_key(|need| need.deadline)
+    }
+
+    pub fn newest_question(&self) -> Option<&Need> {
+        self.needs.iter().rfind(|need| need.kind == Kind::Question)
+    }
+
+    pub fn status(&self) -> Status {
+        match self.phase {
+            _ if !self.needs.is_empty() => Status::Waiting,
+            Phase::Closed => Status::Closed,
+            _ if self.stopped => Status::Stopped,
+            Phase::Working => Status::Working,
+            Phase::Done => Status::Done,
+            Phase::Ended => Status::Ended,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The page. The hub renders it whole, with plain forms that work as they are;
+//! the WASM then takes the same forms over and keeps the page up to date.
+
+mod alert;
+mod attach;
+mod card;
+mod clock;
+mod composer;
+mod draft;
+mod form;
+mod header;
+mod inbox;
+mod keys;
+mod live;
+mod preferences;
+mod queue;
+mod reading;
+mod replies;
+mod search;
+mod sidebar;
+mod signed_out;
+mod state;
+mod timeline;
+mod words;
+
+pub use signed_out::SignedOut;
+pub use words::Lang;
+
+use crate::model::Snapshot;
+use leptos::prelude::*;
+use state::{Link, Page};
+use words::t;
+
+/// Takes over the HTML that the hub sent, from the snapshot that it was made of.
+#[cfg(feature = "hydrate")]
+pub fn hydrate() {
+    let json = document().body().and_then(|body| body.get_attribute("data-snapshot"));
+    if let Some(snapshot) = json.and_then(|json| serde_json::from_str::<Snapshot>(&json).ok()) {
+        // Read first: hydration resets the text boxes.
+        let typed = draft::typed_early();
+        leptos::mount::hydrate_body(move || view! { <App snapshot typed /> });
+    }
+}
+
+#[component]
+pub fn App(snapshot: Snapshot, #[prop(optional)] typed: Vec<(String, String)>) -> impl IntoView {
+    snapshot.lang.adopt();
+    let page = Page::new(&snapshot);
+    provide_context(page);
+    Effect::new(move || {
+        untrack(|| {
+            clock::start(page);
+            draft::start(page, &typed);
+            alert::start(page);
+            keys::start(page);
+            attach::start(page);
+            live::start(page, snapshot.build.clone());
+        });
+    });
+    let room_id = Memo::new(move |_| page.room.with(|room| room.as_ref().map(|r| r.id.clone())));
+
+    view! {
+        <div class="page" class:in-room=move || room_id.read().is_some() on:click=move |event| reading::click(page, &event)>
+            <sidebar::Sidebar />
+            <main>
+                {move || match room_id.get() {
+                    Some(_) => view! {
+                        <header::Header />
+                        <Banners />
+                        <timeline::Timeline />
+                        <footer>
+                            <queue::Queue />
+                            <composer::Composer />
+                        </footer>
+                    }.into_any(),
+                    None => view! { <Banners /> <inbox::Inbox /> }.into_any(),
+                }}
+            </main>
+            <reading::Zoom />
+            <keys::Shortcuts />
+            <preferences::Preferences />
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Banners() -> impl IntoView {
+    let page = Page::get();
+    let link = move || match page.link.get() {
+        Link::Down => Some(t("The hub is unreachable. Reconnecting… What you type is kept.")),
+        Link::SignedOut => Some(t("This browser is signed out. Run `yourcall open` to sign in.")),
+        Link::Starting | Link::Live => None,
+    };
+    let problems = move || {
+        let problems = page.settings.read().problems.clone();
+        problems.into_iter().map(|text| view! { <p class="banner">{text}</p> }).collect_view()
+    };
+    view! {
+        <div role="status">
+            {move || link().map(|text| view! { <p class="banner">{text}</p> })}
+            {problems}
+        </div>
+    }
+    .into_any()
+}

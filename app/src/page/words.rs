@@ -1,0 +1,115 @@
+//! The page's translations, looked up by their English text. `words.tsv` has a
+//! line for each: English, Simplified Chinese and Traditional Chinese.
+
+use serde::{Deserialize, Serialize};
+use std::{cell::Cell, collections::HashMap, fmt::Display, sync::LazyLock};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lang {
+    #[default]
+    English,
+    Simplified,
+    Traditional,
+}
+
+thread_local! {
+    // The hub renders a page without yielding its thread, and a browser has only one.
+    static LANG: Cell<Lang> = const { Cell::new(Lang::English) };
+}
+
+static WORDS: LazyLock<HashMap<&str, [&str; 2]>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let mut cells = line.split('\t');
+        Some((cells.next()?, [cells.next()?, cells.next()?]))
+    };
+    include_str!("words.tsv").lines().filter_map(row).collect()
+});
+
+impl Lang {
+    pub const ALL: [Self; 3] = [Self::English, Self::Simplified, Self::Traditional];
+
+    /// The first language of an `Accept-Language` list that the page speaks.
+    pub fn choose(tags: &str) -> Self {
+        let known = |tag: &str| {
+            let tag = tag.trim().to_ascii_lowercase();
+            let parts: Vec<_> = tag.split(['-', ';']).collect();
+            let traditional = ["hant", "tw", "hk", "mo"].iter().any(|part| parts.contains(part));
+            match parts[0] {
+                "en" => Some(Self::English),
+                "zh" if traditional && !parts.contains(&"hans") => Some(Self::Traditional),
+                "zh" => Some(Self::Simplified),
+                _ => None,
+            }
+        };
+        tags.split(',').find_map(known).unwrap_or_default()
+    }
+
+    pub fn tag(self) -> &'static str {
+        ["en", "zh-Hans", "zh-Hant"][self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        ["English", "简体中文", "繁體中文"][self as usize]
+    }
+
+    pub fn current() -> Self {
+        LANG.get()
+    }
+
+    pub fn adopt(self) {
+        LANG.set(self);
+    }
+}
+
+pub fn t(english: &str) -> &str {
+    match LANG.get() {
+        Lang::English => english,
+        lang => WORDS.get(english).map_or(english, |words| words[lang as usize - 1]),
+    }
+}
+
+/// Translates, then puts the values in place of each `{}`.
+pub fn fill(english: &str, values: &[&dyn Display]) -> String {
+    let mut parts = t(english).split("{}");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.zip(values).fold(first, |text, (part, value)| format!("{text}{value}{part}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_browsers_first_known_language_wins() {
+        assert_eq!(Lang::choose("fr-FR, zh-TW;q=0.9, en;q=0.8"), Lang::Traditional);
+        assert_eq!(Lang::choose("zh-Hans-HK"), Lang::Simplified);
+        assert_eq!(Lang::choose("ZH,en"), Lang::Simplified);
+        assert_eq!(Lang::choose("de"), Lang::English);
+    }
+
+    #[test]
+    fn every_text_on_the_page_is_translated_with_its_placeholders() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/page")).unwrap();
+        let mut seen = 0;
+        for path in
+            folder.map(|file| file.unwrap().path()).filter(|p| p.file_stem().unwrap() != "words")
+        {
+            let source = std::fs::read_to_string(path).unwrap();
+            for (at, call) in source.match_indices("t(").chain(source.match_indices("fill(")) {
+                let named = source[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+                let rest = source[at + call.len()..].trim_start().strip_prefix('"');
+                let Some(english) = rest.filter(|_| !named).and_then(|r| r.split('"').next())
+                else {
+                    continue;
+                };
+                let words = WORDS.get(english).unwrap_or_else(|| panic!("untranslated: {english}"));
+                assert!(
+                    words.iter().all(|w| w.matches("{}").count() == english.matches("{}").count()),
+                    "{english}"
+                );
+                seen += 1;
+            }
+        }
+        assert!(seen > 100);
+    }
+}

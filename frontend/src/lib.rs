@@ -1,0 +1,9 @@
+//! The WASM entry point.
+
+#![cfg(target_arch = "wasm32")]
+
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    console_error_panic_hook::set_once();
+    app::page::hydrate();
+}

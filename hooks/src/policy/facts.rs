@@ -1,0 +1,97 @@
+//! What a call would do, as far as can be told without running it.
+
+use super::{Places, shell};
+use crate::call::{Call, Class, patched_files};
+
+/// Stands for text that is only known when the command runs.
+pub const UNKNOWN: char = '\u{f8f0}';
+/// Stands for the name of some entry of a folder.
+pub const ENTRY: char = '\u{f8f1}';
+/// Stands for text that comes from the network, or out of a decoder.
+pub const FETCHED: char = '\u{f8f2}';
+
+pub fn is_unknown(text: &str) -> bool {
+    text.contains([UNKNOWN, FETCHED])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    /// Its name or metadata only.
+    List,
+    /// An argument of a program that is not known.
+    Mention,
+    Read,
+    /// Made, or given other permissions.
+    Create,
+    Write,
+    Delete,
+    /// Deleted with all that is below it.
+    Erase,
+    /// Given other permissions, with all that is below it.
+    Spoil,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Touch {
+    pub access: Access,
+    /// Absolute, or starting with [`UNKNOWN`].
+    pub path: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    /// Each simple command: its program, in lower case and without a folder, then its arguments.
+    pub commands: Vec<Vec<String>>,
+    pub touches: Vec<Touch>,
+    /// The names of built-in rules that reading alone has triggered.
+    pub signs: Vec<&'static str>,
+    /// Whether it does more than look.
+    pub acts: bool,
+}
+
+impl Facts {
+    pub(super) fn of(call: &Call, places: &Places, wrappers: &[String]) -> Self {
+        let touch = |access, path: &str| Touch {
+            access,
+            path: places.absolute(&places.cwd, &places.expand_tilde(path)),
+        };
+        let all = |access| call.paths().into_iter().map(|path| touch(access, path)).collect();
+        let class = call.class();
+        let touches = match class {
+            Class::Shell | Class::PowerShell => {
+                let cwd = call
+                    .folder()
+                    .map_or(places.cwd.clone(), |folder| touch(Access::List, folder).path);
+                return match call.command() {
+                    Some(command) => {
+                        shell::read(&command, cwd, places, wrappers, class == Class::PowerShell)
+                    }
+                    None => Self { signs: vec!["unparsed"], acts: true, ..Self::default() },
+                };
+            }
+            Class::Read => all(Access::Read),
+            Class::Search => all(Access::List),
+            Class::Write => all(Access::Write),
+            Class::Delete => all(Access::Erase),
+            Class::Patch => {
+                let files = patched_files(call.patch().unwrap_or_default());
+                files
+                    .map(|(path, gone)| {
+                        touch(if gone { Access::Delete } else { Access::Write }, path)
+                    })
+                    .collect()
+            }
+            Class::Mcp | Class::Other => all(Access::List),
+            Class::Fetch | Class::Wait | Class::Own => Vec::new(),
+        };
+        Self {
+            touches,
+            acts: matches!(class, Class::Write | Class::Patch | Class::Delete),
+            ..Self::default()
+        }
+    }
+
+    pub fn runs(&self, programs: &[&str]) -> bool {
+        self.commands.iter().any(|command| programs.contains(&command[0].as_str()))
+    }
+}

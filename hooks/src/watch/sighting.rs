@@ -1,0 +1,145 @@
+//! A finished call, boiled down to what the watch compares. It holds no output but a failure's last lines.
+
+use crate::call::{Call, Class};
+use crate::event::Outcome;
+use crate::policy::Facts;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// Arguments that an agent words anew each time.
+const NOISY_INPUT: [&str; 7] =
+    ["description", "explanation", "goal", "intent", "timeout", "conversation_id", "request_id"];
+const NOISY_OUTPUT: [&str; 12] = [
+    "duration",
+    "elapsed",
+    "time",
+    "timestamp",
+    "latency",
+    "took",
+    "pid",
+    "requestid",
+    "traceid",
+    "callid",
+    "tooluseid",
+    "shellid",
+];
+const SEARCHES: [&str; 9] = ["grep", "egrep", "fgrep", "rg", "ag", "diff", "cmp", "which", "find"];
+const PAGERS: [&str; 6] = ["sed", "head", "tail", "awk", "cat", "nl"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Effort {
+    Explore,
+    Action,
+    Wait,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    /// Pairs it with its start.
+    pub key: u64,
+    pub call: u64,
+    /// The file that it pages through, or else the call.
+    pub subject: u64,
+    pub result: u64,
+    pub effort: Effort,
+    pub label: String,
+    pub error: Option<String>,
+    pub refused: bool,
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn fingerprint(call: &Call) -> u64 {
+    let Some(arguments) = call.input.as_object() else { return digest((&call.tool, &call.input)) };
+    let kept = arguments.iter().filter(|(key, _)| !NOISY_INPUT.contains(&key.as_str()));
+    digest((&call.tool, kept.map(digest).fold(0, u64::wrapping_add)))
+}
+
+/// The same before and after a call, whether or not its host gives it an id.
+pub fn call_key(call: &Call, id: Option<&str>) -> u64 {
+    id.map_or_else(|| fingerprint(call), digest)
+}
+
+impl Sighting {
+    pub fn new(call: &Call, id: Option<&str>, facts: &Facts, outcome: &Outcome) -> Self {
+        let class = call.class();
+        let effort = match class {
+            _ if call.polls() || facts.runs(&["sleep", "wait"]) => Effort::Wait,
+            _ if facts.acts => Effort::Action,
+            Class::Shell | Class::PowerShell | Class::Read | Class::Search | Class::Fetch => {
+                Effort::Explore
+            }
+            _ => Effort::Unknown,
+        };
+        let searches = facts.runs(&SEARCHES) || call.input.get("pattern").is_some();
+        let pages = effort == Effort::Explore
+            && !searches
+            && !facts.touches.is_empty()
+            && (class == Class::Read || facts.runs(&PAGERS));
+        let files = || facts.touches.iter().map(|touch| &touch.path).collect::<Vec<_>>();
+        let refused = outcome.failure.as_ref().is_some_and(|failure| failure.refused);
+        let no_match = |code: Option<i32>| {
+            effort == Effort::Explore && facts.runs(&SEARCHES) && code.is_none_or(|code| code == 1)
+        };
+        let failure =
+            outcome.failure.as_ref().filter(|failure| !refused && !no_match(failure.exit_code));
+        Self {
+            key: call_key(call, id),
+            call: fingerprint(call),
+            subject: if pages { digest(files()) } else { fingerprint(call) },
+            result: result(&outcome.result),
+            effort,
+            label: format!("{} {}", call.tool, call.describe()).trim_end().to_owned(),
+            error: failure.map(|failure| last_lines(&failure.text)),
+            refused,
+        }
+    }
+}
+
+fn last_lines(text: &str) -> String {
+    let text = text.trim_end();
+    text[text.ceil_char_boundary(text.len().saturating_sub(400))..].to_owned()
+}
+
+fn result(value: &Value) -> u64 {
+    match value {
+        Value::Object(fields) => {
+            let noisy = |key: &str| {
+                let key = key.to_lowercase().replace(['_', '-'], "");
+                NOISY_OUTPUT.contains(&key.trim_end_matches("ms").trim_end_matches("seconds"))
+                    || key.contains("duration")
+            };
+            fields
+                .iter()
+                .filter(|(key, _)| !noisy(key))
+                .map(|(key, value)| digest((key, result(value))))
+                .fold(0, u64::wrapping_add)
+        }
+        Value::Array(items) => digest(items.iter().map(result).collect::<Vec<_>>()),
+        Value::String(text) => match serde_json::from_str(text) {
+            Ok(inner @ Value::Object(_)) => result(&inner),
+            _ => digest(
+                text.split_whitespace().filter(|word| !is_duration_or_id(word)).collect::<Vec<_>>(),
+            ),
+        },
+        other => digest(other),
+    }
+}
+
+/// Such as `0.12s`, `(35ms)`, a time of day or a UUID.
+fn is_duration_or_id(word: &str) -> bool {
+    let word = word.rsplit('=').next().unwrap_or(word).trim_matches(|c: char| !c.is_alphanumeric());
+    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let clock = word.matches(':').count() >= 2
+        && word.chars().all(|c| c.is_ascii_digit() || ":.-+TZ".contains(c));
+    let uuid = word.len() == 36
+        && word.matches('-').count() == 4
+        && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    (unit.len() < word.len() && ["s", "ms", "µs", "sec"].contains(&unit)) || clock || uuid
+}

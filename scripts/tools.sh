@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Finds or installs the tools that ./dev needs. They and the build output go in
+# a cache folder, so that a second clone reuses them.
+
+CACHE=${YOURCALL_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/yourcall-dev}
+WASM=wasm32-unknown-unknown
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
+export PATH=$CACHE/tools/bin:$PATH
+
+say() { echo "dev: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+    say "$*"
+    exit 1
+}
+
+has_wasm() { has rustc && [[ -d $(rustc --print target-libdir --target "$WASM" 2>/dev/null) ]]; }
+
+need_rust() {
+    has_wasm && return
+    if [[ ! -x $CACHE/rust/bin/cargo ]]; then
+        say "adding Rust's WASM target"
+        has rustup && RUSTUP_MAX_RETRIES=0 rustup target add "$WASM" >&2 && has_wasm && return
+        has micromamba || fail "install Rust 1.95 or later with rustup, run \`rustup target add $WASM\`, and try again"
+        say "installing Rust with its WASM target from conda-forge instead, into $CACHE/rust"
+        micromamba create -q -y -p "$CACHE/rust" -c conda-forge rust=1.96.0 "rust-std-$WASM=1.96.0" >&2
+    fi
+    PATH=$CACHE/rust/bin:$PATH
+}
+
+# Installs a crate's program, unless that version is already there.
+need_crate() {
+    local program=$1 crate=$2 version=$3
+    [[ $("$program" --version 2>/dev/null) == *" $version"* ]] && return
+    say "installing $crate $version (a few minutes, once)"
+    CARGO_PROFILE_DEV_DEBUG=false CARGO_TARGET_DIR=$CACHE/tools/build cargo install --root "$CACHE/tools" --debug "$crate@$version" "${@:4}"
+    rm -rf "$CACHE/tools/build"
+}
+
+need_leptos() {
+    need_rust
+    need_crate cargo-leptos cargo-leptos 0.3.11 --locked --features no_downloads
+    need_crate wasm-bindgen wasm-bindgen-cli 0.2.130 --bin wasm-bindgen
+}
+
+# Installs Debian packages, where that can be done without asking.
+debian() {
+    local as_root=()
+    has apt-get || return 1
+    [[ $EUID == 0 ]] || { sudo -n true 2>/dev/null && as_root=(sudo); } || return 1
+    say "installing $*"
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+need_program() { has "$1" || debian "${@:2}" || fail "install $2, and try again"; }
+
+need_node() {
+    need_program node nodejs npm
+    (($(node -p 'parseInt(process.versions.node)') >= 20)) || fail "install Node.js 20 or later, and try again"
+}
+
+need_packages() {
+    need_node
+    [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] && return
+    say "installing the npm packages of $1"
+    (cd "$1" && npm ci --silent --no-audit --no-fund)
+}
+
+need_browser() {
+    need_packages end2end
+    [[ -n ${CHROMIUM:-} ]] || has chromium || debian chromium fonts-inter fonts-jetbrains-mono fonts-noto-cjk fonts-noto-color-emoji ||
+        (cd end2end && npx playwright install chromium) || fail "install Chromium, or set CHROMIUM to its path"
+}
+
+need_peers() {
+    local peers=$CACHE/peers
+    if [[ ! -x $peers/python/bin/gl-mcp-feedback ]]; then
+        say "installing gl-mcp-feedback into $peers"
+        if has uv; then
+            uv venv -q --seed --python 3.12 "$peers/python"
+        elif has micromamba; then
+            micromamba create -q -y -p "$peers/python" -c conda-forge python=3.12 pip >&2
+        else
+            python3.12 -m venv "$peers/python" || fail "install Python 3.12 or uv, and try again"
+        fi
+        "$peers/python/bin/python" -m pip install -q gl-mcp-feedback==3.0.2
+    fi
+    if [[ ! -d $peers/node_modules/cc-safety-net ]]; then
+        say "installing cc-safety-net into $peers"
+        npm install --silent --no-audit --no-fund --prefix "$peers" cc-safety-net@2.4.5
+    fi
+}

@@ -1,0 +1,177 @@
+//! `yourcall doctor`: checks each link from host to page, and names the fix.
+
+use super::child::{Session, try_hook};
+use super::setup::{LEGACY_HOOKS, launch, shown};
+use crate::config::Config;
+use crate::home::{Home, Role, random, user_home};
+use crate::link::{Link, errand::Poll};
+use crate::store::{self, Store};
+use crate::web::{api::shape::Health, assets};
+use crate::{browser, election, hook, process};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use app::model::{Code, RequestId, text::visible};
+use serde_json::json;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+use yourcall_hooks::policy::built_in;
+use yourcall_hooks::setup::{Mode, Target};
+
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub fn run(home: Home) -> Result<ExitCode> {
+    let config = Config::load(&home);
+    let link = Link::new(home.clone(), &config);
+    // The check of the MCP server starts a hub for a moment. None is to be left behind.
+    link.candidacy.get_or_init(Default::default);
+    let mut checks = vec![
+        ("home", folder(&home)),
+        ("settings", settings(&home, &config)),
+        ("history", history(&home)),
+        ("hub", hub(&link)),
+    ];
+    checks.push(("MCP server", server(&home, &link)));
+    let hosts: Vec<_> = Target::NAMES
+        .into_iter()
+        .map(|(_, target)| target)
+        .filter(|target| target.is_installed(&user_home()))
+        .collect();
+    checks.extend(hosts.iter().map(|target| (target.title(), host(&home, *target))));
+    checks.push(("hooks", Ok(last_event(&home, hosts.is_empty()))));
+    checks.push((
+        "page",
+        assets::has_wasm().then(|| opening(&config).to_owned()).context(assets::NO_WASM),
+    ));
+    for (name, outcome) in &checks {
+        let line = outcome.as_ref().map_or_else(
+            |error| format!("FIX  {name}: {error:#}"),
+            |note| format!("ok   {name}: {note}"),
+        );
+        say!("{}", visible(&line));
+    }
+    Ok(if checks.iter().all(|(_, outcome)| outcome.is_ok()) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn folder(home: &Home) -> Result<String> {
+    home.create()?;
+    let written = tempfile::tempfile_in(home.folder())
+        .and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 65536]));
+    written.with_context(|| {
+        format!(
+            "cannot write in {}. Free some space, or set YOURCALL_HOME",
+            home.folder().display()
+        )
+    })?;
+    Ok(shown(home.folder()))
+}
+
+fn settings(home: &Home, config: &Config) -> Result<String> {
+    config.address().and(config.remote())?;
+    let (policy, problem) = config.policy(home, &std::env::current_dir()?, None);
+    if let Some(problem) = config.problem().or(problem) {
+        bail!(problem);
+    }
+    if let Some(unknown) = config
+        .disabled_rules
+        .iter()
+        .find(|name| built_in().iter().all(|rule| !rule.name.eq_ignore_ascii_case(name)))
+    {
+        bail!(
+            "`disabled_rules` names `{unknown}`, which is no built-in rule. `yourcall check` shows a rule's name"
+        );
+    }
+    Ok(format!("the preset here is {}", policy.preset()))
+}
+
+fn history(home: &Home) -> Result<String> {
+    if let Some(damaged) = store::damaged(home.folder()).first() {
+        bail!(
+            "a damaged database was set aside as {}. Recover it with sqlite3's `.recover`, or move it away",
+            damaged.display()
+        );
+    }
+    let path = home.path(store::FILE);
+    if !path.exists() {
+        return Ok("none yet".into());
+    }
+    Store::reader(&path)?.examine().with_context(|| path.display().to_string())?;
+    Ok(shown(&path))
+}
+
+fn hub(link: &Link) -> Result<String> {
+    let holder = election::holder(&link.home).filter(|_| !link.is_remote());
+    if holder.is_none() && !link.is_remote() {
+        return Ok("not running. An editor or `yourcall open` starts it".into());
+    }
+    let (url, who) =
+        (link.url()?, holder.map_or("it".to_owned(), |holder| format!("process {}", holder.pid)));
+    let health: Health = link
+        .http(Role::Agent, "/api/v1/health", None::<&()>, PATIENCE)
+        .map_err(|_| anyhow!("{url} does not answer. If {who} is suspended, resume or end it"))?;
+    let probe = link.send(&Poll { id: RequestId::from_bits(random()), seconds: 0 }, PATIENCE);
+    probe
+        .map(drop)
+        .or_else(|refusal| if refusal.code == Code::NotFound { Ok(()) } else { Err(refusal) })?;
+    ensure!(
+        health.version == env!("CARGO_PKG_VERSION"),
+        "{url} runs version {}. Restart {who} to run this one",
+        health.version
+    );
+    Ok(url)
+}
+
+fn server(home: &Home, link: &Link) -> Result<String> {
+    let mut command = Command::new(process::program()?);
+    command.arg("--home").arg(home.folder()).stderr(Stdio::null());
+    let (mut session, mut child) = Session::start(command, "yourcall doctor")?;
+    let tools = session.request("tools/list", json!({}))?["tools"].as_array().map_or(0, Vec::len);
+    let reached = link.retry(|| link.url());
+    drop(session);
+    child.wait()?;
+    reached?;
+    Ok(format!("starts, lists {tools} tools, and reaches a hub"))
+}
+
+fn host(home: &Home, target: Target) -> Result<String> {
+    let launch = launch(home)?;
+    let fix = format!("Run `yourcall setup {}`", target.name());
+    for plan in target.plans(&user_home(), &launch) {
+        let change = plan.change(Mode::Add)?;
+        let state = if plan.change(Mode::Remove)?.is_needed() { "out of date" } else { "missing" };
+        ensure!(!change.is_needed(), "{} in {}: {state}. {fix}", plan.what, shown(&plan.path));
+        ensure!(!change.leaves_legacy_hooks(), LEGACY_HOOKS);
+    }
+    try_hook(&launch).map_err(|error| anyhow!("{error:#}. {fix}"))?;
+    target.obstacle(&user_home()).map_or(Ok("registered".into()), |obstacle| Err(anyhow!(obstacle)))
+}
+
+fn last_event(home: &Home, no_hosts: bool) -> String {
+    let written = home
+        .path(hook::LOG_FILE)
+        .metadata()
+        .and_then(|log| log.modified())
+        .ok()
+        .and_then(|at| at.elapsed().ok());
+    match written {
+        Some(age) => format!(
+            "one last ran {} min ago ({})",
+            age.as_secs() / 60,
+            shown(&home.path(hook::LOG_FILE))
+        ),
+        None if no_hosts => {
+            "no agent host was found. `yourcall setup HOST` registers one anyway".into()
+        }
+        None => "none has run yet. Restart the host and send it a prompt".into(),
+    }
+}
+
+fn opening(config: &Config) -> &'static str {
+    if config.open_browser && browser::is_possible() {
+        "a request opens a browser"
+    } else {
+        "no browser opens from here. Use `yourcall url`, and keep the tab open"
+    }
+}

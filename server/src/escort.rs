@@ -1,0 +1,322 @@
+//! Seeing one tool call through: the policy and approval before it, the watch and the queue
+//! after it. The hooks and `wrap` share this, and differ only in how they talk to the agent.
+
+use crate::config::Config;
+use crate::home::digest;
+use crate::hook::SLOW_MARK;
+use crate::link::errand::{
+    Audience, Happening, Heard, Origin, Parcel, Poll, Polled, Raise, Report, call_digest,
+};
+use crate::link::{Link, wait::Waiting};
+use crate::mcp::approval_refusal;
+use app::model::{Action, Approval, Ask, Code, Notice, RequestId, Stuck, ToolUse, limit, text};
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+use yourcall_hooks::call::{Call, Class};
+use yourcall_hooks::event::{Mark, Outcome, Reply};
+use yourcall_hooks::host::{CONTEXT_BYTES, Host};
+use yourcall_hooks::policy::{Judgement, Policy, Verdict};
+use yourcall_hooks::watch::{Alarm, Counter, Effort, Sighting, Stage, call_key};
+use yourcall_hooks::wording::Lang;
+
+const REPORT_TIME: Duration = Duration::from_millis(1200);
+const SKIP_TIME: Duration = Duration::from_secs(30);
+
+pub struct Escort<'a> {
+    pub link: &'a Link,
+    pub config: &'a Config,
+    pub policy: &'a Policy,
+    pub origin: Origin,
+    /// `None` for `wrap`.
+    pub host: Option<Host>,
+    pub mark: Option<(String, Mark)>,
+    pub agent: Option<String>,
+    pub waiting: &'a Waiting,
+    /// Runs before a wait for the person begins.
+    pub on_hold: &'a dyn Fn(&Origin, &RequestId),
+    /// When the host would stop waiting.
+    pub deadline: Instant,
+    /// Each lease, and whether the reply carries what was taken under it.
+    pub leases: RefCell<Vec<(RequestId, bool)>>,
+}
+
+/// What the agent is to hear after a call.
+#[derive(Default)]
+pub struct Aftermath {
+    pub stop: bool,
+    pub notes: Vec<String>,
+    pub messages: Vec<Parcel>,
+}
+
+impl Escort<'_> {
+    pub fn lang(&self) -> Lang {
+        self.config.lang()
+    }
+
+    fn call_id(&self) -> Option<&str> {
+        if let Some((_, Mark::Id(id))) = &self.mark { Some(id) } else { None }
+    }
+
+    fn hub_is_hung(&self) -> bool {
+        let marked =
+            std::fs::metadata(self.link.home.path(SLOW_MARK)).and_then(|mark| mark.modified());
+        marked.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < SKIP_TIME))
+    }
+
+    /// With no hub, or a hung one, ordinary work goes on.
+    pub fn report(&self, happening: Happening, lease: Option<&RequestId>) -> Option<Heard> {
+        let report = Report {
+            origin: self.origin.clone(),
+            host: self.host,
+            mark: self.mark.clone(),
+            agent: self.agent.clone(),
+            lease: lease.cloned(),
+            happening,
+        };
+        let start = Instant::now();
+        let sent = (!self.hub_is_hung()).then(|| self.link.send(&report, REPORT_TIME))?;
+        if sent.as_ref().is_err_and(|refusal| refusal.code == Code::Unreachable)
+            && start.elapsed() >= REPORT_TIME
+        {
+            let _ = self.link.home.create().map(|()| {
+                std::fs::write(self.link.home.path(SLOW_MARK), "The hub did not answer.\n")
+            });
+        }
+        sent.inspect_err(|refusal| crate::process::debug(refusal)).ok()
+    }
+
+    fn raise(&self, ask: Ask) -> Raise {
+        let limit =
+            self.deadline.saturating_duration_since(Instant::now()).as_secs_f32().round() as u32;
+        Raise { limit, by_subagent: self.agent.is_some(), ..Raise::new(self.origin.clone(), ask) }
+    }
+
+    fn ask(&self, raise: Raise) -> Result<Option<Polled>, app::model::Refusal> {
+        (self.on_hold)(&self.origin, &raise.id);
+        self.link.ask(raise, self.config, self.waiting)
+    }
+
+    /// Adds the person's note to a reply if it fits there. Otherwise it goes back to the queue.
+    fn with_note(&self, reply: String, polled: &Polled, heard: bool) -> String {
+        let Some(answer) = polled
+            .request
+            .answer()
+            .filter(|answer| !answer.text.trim().is_empty() || !answer.images.is_empty())
+        else {
+            return reply;
+        };
+        let fits = heard
+            && answer.images.is_empty()
+            && answer.text.len() + reply.len() < CONTEXT_BYTES / 2;
+        self.leases.borrow_mut().push((polled.request.id.clone(), fits));
+        if fits { self.lang().with_note(reply, &answer.text) } else { reply }
+    }
+
+    pub fn before(&self, call: &Call, judgement: Judgement) -> Reply {
+        let blocked = (judgement.verdict == Verdict::Deny).then(|| {
+            let shown =
+                call.command().unwrap_or_else(|| format!("{} {}", call.tool, call.describe()));
+            Notice::Blocked {
+                call: text::visible(&shown.chars().take(2000).collect::<String>()),
+                rule: judgement.rule.clone(),
+                reason: judgement.reason.clone(),
+            }
+        });
+        let key = (blocked.is_none() && call.class() != Class::Own)
+            .then(|| call_key(call, self.call_id()));
+        let mut heard = self.report(Happening::Before { key, blocked }, None).unwrap_or_default();
+        if let Some(pause) = heard.pause.filter(|_| judgement.verdict != Verdict::Deny) {
+            heard.stopped = self.wait_out(pause);
+        }
+        match judgement.verdict {
+            Verdict::Pass
+                if heard.stopped && self.host.is_some_and(|host| host.aborts_at_prompt(call)) =>
+            {
+                Reply::Nothing
+            }
+            _ if heard.stopped => Reply::Abort(self.lang().stopped()),
+            Verdict::Deny => Reply::Deny(self.lang().blocked(&judgement)),
+            Verdict::Ask => self.approve(call, judgement, heard.twins),
+            Verdict::Pass => Reply::Nothing,
+        }
+    }
+
+    /// Waits with another call's pause, and returns whether that stopped the run.
+    fn wait_out(&self, pause: RequestId) -> bool {
+        let polled = self.link.send(&Poll { id: pause, seconds: 0 }, REPORT_TIME);
+        polled.is_ok_and(|polled| self.link.follow(polled, self.waiting).stopped)
+    }
+
+    fn approval(&self, call: &Call) -> Approval {
+        let cwd = call
+            .folder()
+            .filter(|folder| folder.starts_with('/'))
+            .unwrap_or(&self.policy.places.cwd)
+            .to_owned();
+        Approval { tool: call.tool.clone(), input: call.input.clone(), cwd, ..Approval::default() }
+    }
+
+    fn approve(
+        &self,
+        call: &Call,
+        Judgement { rule, reason, .. }: Judgement,
+        twins: usize,
+    ) -> Reply {
+        let lang = self.lang();
+        let nobody = |denial: String| {
+            if self.host.is_some_and(Host::shares_prompt) {
+                Reply::Defer(format!("yourcall: {reason} (rule {rule})"))
+            } else {
+                Reply::Deny(denial)
+            }
+        };
+        let approval =
+            Approval { rule: rule.clone(), reason: reason.clone(), ..self.approval(call) };
+        if let Err(refusal) = limit::check_text(call.input.to_string().len()) {
+            return nobody(lang.approval_fault(&refusal.message));
+        }
+        let mut raise = Raise {
+            audience: if self.host.is_some() { Audience::Reachable } else { Audience::Any },
+            before: self.file_before(call),
+            ..self.raise(Ask::Approval(approval))
+        };
+        if let Some((_, mark)) = &self.mark {
+            // Two hooks that run for one call join one request.
+            let parts = [
+                self.origin.room.as_str(),
+                &format!("{mark:?} {twins}"),
+                &call.tool,
+                &call.input.to_string(),
+            ];
+            raise.id = RequestId::from_bits(digest(&parts));
+        }
+        let polled = match (!self.hub_is_hung()).then(|| self.ask(raise)) {
+            Some(Ok(Some(polled))) => polled,
+            Some(Err(refusal)) if refusal.code != Code::Unreachable => {
+                return Reply::Deny(lang.approval_fault(&refusal.message));
+            }
+            _ => return nobody(lang.nobody_to_ask(&reason)),
+        };
+        if let Some(refusal) = approval_refusal(&polled, lang) {
+            return if polled.stopped {
+                Reply::Abort(refusal)
+            } else {
+                Reply::Deny(self.with_note(refusal, &polled, true))
+            };
+        }
+        match polled.request.answer().and_then(|answer| answer.input.clone()) {
+            Some(input) if !self.host.is_none_or(Host::rewrites) => {
+                Reply::Deny(self.with_note(lang.edited_instead(&input), &polled, true))
+            }
+            edited => {
+                // Few hosts pass on text before a call, so the note and the news of an edit follow it.
+                self.with_note(String::new(), &polled, false);
+                if let Some(input) = edited.as_ref().filter(|_| self.host.is_some()) {
+                    self.report(
+                        Happening::Note(
+                            lang.edited(input).chars().take(CONTEXT_BYTES / 8).collect(),
+                        ),
+                        None,
+                    );
+                }
+                Reply::Allow(edited)
+            }
+        }
+    }
+
+    /// What a whole-file write would replace, so that the card can show a diff.
+    fn file_before(&self, call: &Call) -> Option<String> {
+        let path = std::path::Path::new(&self.policy.places.cwd)
+            .join(call.paths().first().filter(|_| call.input.get("old_string").is_none())?);
+        let small = path
+            .metadata()
+            .is_ok_and(|file| file.is_file() && file.len() <= limit::TEXT_BYTES as u64 / 4);
+        (small
+            && ["content", "contents", "file_text"].iter().any(|key| call.input.get(key).is_some()))
+        .then(|| std::fs::read_to_string(path).ok())?
+    }
+
+    /// Shows the host's own permission prompt on a connected page too. Only an answer there is an opinion.
+    pub fn share_prompt(&self, call: &Call) -> Reply {
+        let heard = self.report(Happening::HostPrompt, None);
+        if heard.as_ref().is_some_and(|heard| heard.stopped) {
+            return Reply::Abort(self.lang().stopped());
+        }
+        let raise = Raise {
+            audience: Audience::Tab,
+            before: self.file_before(call),
+            ..self.raise(Ask::Approval(Approval { host_prompt: true, ..self.approval(call) }))
+        };
+        let asked = (heard.is_some() && self.host.is_some_and(Host::shares_prompt))
+            .then(|| self.ask(raise));
+        let Some(polled) =
+            asked.and_then(Result::ok).flatten().filter(|polled| polled.request.answer().is_some())
+        else {
+            return Reply::Nothing;
+        };
+        // The host may have been answered first, and would then drop a note.
+        self.with_note(String::new(), &polled, false);
+        approval_refusal(&polled, self.lang()).map_or(Reply::Allow(None), Reply::Deny)
+    }
+
+    pub fn after(&self, call: &Call, outcome: &Outcome, lease: &RequestId) -> Aftermath {
+        let class = call.class();
+        let seen = (class != Class::Own).then(|| {
+            let mut sighting =
+                Sighting::new(call, self.call_id(), &self.policy.read(call), outcome);
+            if outcome.unheard {
+                sighting.effort = Effort::Wait;
+            }
+            let description =
+                call.describe().replace(&format!("{}/", self.policy.places.project), "");
+            (
+                ToolUse { tool: call.tool.clone(), description, failed: sighting.error.is_some() },
+                sighting,
+            )
+        });
+        let edits = matches!(class, Class::Write | Class::Patch) && outcome.failure.is_none();
+        let edited =
+            call.paths().into_iter().filter(|_| edits).take(100).map(text::headline).collect();
+        let happening = Happening::After {
+            call: seen,
+            edited,
+            digest: call_digest(&call.tool, "", &call.input),
+        };
+        let Heard { stopped, alarm, mut notes, messages, .. } =
+            self.report(happening, Some(lease).filter(|_| !outcome.unheard)).unwrap_or_default();
+        match alarm {
+            Some(alarm) if alarm.stage == Stage::Pause => {
+                return self.pause(&alarm, !outcome.unheard);
+            }
+            alarm => notes.extend(alarm.map(|alarm| self.lang().alarm(&alarm))),
+        }
+        Aftermath { stop: stopped, notes, messages }
+    }
+
+    fn pause(&self, alarm: &Alarm, heard: bool) -> Aftermath {
+        let lang = self.lang();
+        let stuck = Stuck { summary: lang.streak(alarm), evidence: alarm.evidence.clone() };
+        let ask =
+            if alarm.counter == Counter::Errors { Ask::Errors(stuck) } else { Ask::Loop(stuck) };
+        let Ok(Some(polled)) = self.ask(self.raise(ask)) else { return Aftermath::default() };
+        let advice = match polled.request.answer().map(|answer| answer.action) {
+            Some(Action::Guide) => lang.guidance(),
+            Some(Action::Skip) => lang.skip(),
+            Some(_) => String::new(),
+            None => lang.alarm(alarm),
+        };
+        let note = self.with_note(advice, &polled, heard && !polled.stopped);
+        Aftermath {
+            stop: polled.stopped,
+            notes: Some(note).into_iter().filter(|note| !note.is_empty()).collect(),
+            messages: Vec::new(),
+        }
+    }
+
+    /// Call this once the reply has been written out, or has failed to be.
+    pub fn settle(&self, written: bool) {
+        for (lease, carried) in self.leases.take() {
+            self.link.settle(&self.origin.room, &lease, written && carried);
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! `yourcall hook`: reads one event from a host and writes one reply. Whatever happens,
+//! the reply is valid and the exit code is 0. A fault before a call denies it; any other is no opinion.
+
+mod log;
+mod wake;
+
+use crate::config::Config;
+use crate::delivery::Outbox;
+use crate::escort::{Aftermath, Escort};
+use crate::home::{Home, random};
+use crate::link::errand::{Happening, Origin, Parcel};
+use crate::link::{Link, wait::Waiting};
+use crate::process;
+use app::model::{RequestId, RoomId, limit};
+use serde_json::Value;
+use std::io::{Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use yourcall_hooks::call::Call;
+use yourcall_hooks::event::{Event, Reply, Step, is_made_up};
+use yourcall_hooks::host::Host;
+use yourcall_hooks::policy::{Judgement, Preset, built_in};
+
+/// Its age says when the hub last failed to answer in time.
+pub const SLOW_MARK: &str = "hub.slow";
+pub use log::FILE as LOG_FILE;
+
+const INPUT_BYTES: u64 = 64 << 20;
+/// The last resort, should everything else hang: a host runs the tool when its hook times out, at 900 s.
+const LAST_MOMENT: Duration = Duration::from_secs(limit::WAIT_SECONDS as u64 + 20);
+
+pub struct Invocation {
+    pub home: Home,
+    /// The host that the hook was registered for, and its name.
+    pub registered: (&'static str, Host),
+    pub event: Option<String>,
+    pub wake: bool,
+}
+
+/// Writes the one reply, unless another thread already has.
+fn reply(value: &Value) -> bool {
+    static REPLIED: AtomicBool = AtomicBool::new(false);
+    let mut stdout = std::io::stdout().lock();
+    // ASCII, as hosts on Windows read it in the console's code page.
+    let escape = |c: char| {
+        if c.is_ascii() {
+            c.to_string()
+        } else {
+            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+        }
+    };
+    let line: String = value.to_string().chars().map(escape).collect();
+    !REPLIED.swap(true, Ordering::SeqCst)
+        && writeln!(stdout, "{line}").and_then(|()| stdout.flush()).is_ok()
+}
+
+/// The input, and whether it is all there. Of one that is broken or too large, only the top-level strings that can be found.
+fn read_input() -> (Value, bool) {
+    let mut bytes = Vec::new();
+    let _ = std::io::stdin().take(INPUT_BYTES + 1).read_to_end(&mut bytes);
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed =
+        (bytes.len() as u64 <= INPUT_BYTES).then(|| yourcall_hooks::host::parse(text)).flatten();
+    let _ = std::io::copy(&mut std::io::stdin().take(INPUT_BYTES * 8), &mut std::io::sink());
+    parsed.map_or_else(|| (yourcall_hooks::host::salvage(text), false), |input| (input, true))
+}
+
+pub fn run(
+    Invocation { home, registered: (registration, named), event, wake }: Invocation,
+) -> ExitCode {
+    let start = Instant::now();
+    let (input, whole) = read_input();
+    let host = named.really_calling(&input);
+    let event = host.read(&input, event.as_deref());
+    let step = event.step.clone();
+    let fault = || {
+        let denial = Reply::Deny(
+            yourcall_hooks::wording::Lang::English
+                .approval_fault("the yourcall hook failed or was interrupted."),
+        );
+        host.write(&step, if step.guards() { denial } else { Reply::Nothing })
+    };
+    let work = || {
+        let config = Config::load(&home);
+        let mut link = Link::new(home.clone(), &config);
+        link.patience = Duration::from_secs(5);
+        if wake {
+            return wake::run(&link, &config, host, &event);
+        }
+        log::append(&home, &input, &step);
+        let (link, waiting) = (Arc::new(link), Arc::new(Waiting::default()));
+        let on_hold = |origin: &Origin, request: &RequestId| {
+            guard_the_wait(
+                fault(),
+                start,
+                link.clone(),
+                waiting.clone(),
+                origin.room.clone(),
+                request.clone(),
+            )
+        };
+        let cwd = event
+            .cwd
+            .as_ref()
+            .map(PathBuf::from)
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default();
+        let root = event.root.clone().or_else(|| host.workspace());
+        let (policy, _) = config.policy(&home, &cwd, root.as_deref().map(Path::new));
+        let escort = Escort {
+            link: &link,
+            config: &config,
+            policy: &policy,
+            origin: Origin::new(
+                event.conversation.as_deref(),
+                &policy.places.project,
+                host.title(),
+            ),
+            host: Some(host),
+            mark: event.mark.clone().map(|mark| (registration.to_owned(), mark)),
+            agent: event.agent.clone(),
+            waiting: &waiting,
+            on_hold: &on_hold,
+            deadline: start + Duration::from_secs(limit::WAIT_SECONDS.into()),
+            leases: Default::default(),
+        };
+        let answer = if whole {
+            respond(&escort, host, &event)
+        } else {
+            respond_unread(&escort, host, &step)
+        };
+        escort.settle(reply(&host.write(&step, answer)));
+        ExitCode::SUCCESS
+    };
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        reply(&fault());
+        ExitCode::SUCCESS
+    })
+}
+
+/// A hook that dies or overstays would let the call run, so it replies first.
+fn guard_the_wait(
+    fault: Value,
+    start: Instant,
+    link: Arc<Link>,
+    waiting: Arc<Waiting>,
+    room: RoomId,
+    request: RequestId,
+) {
+    let give_up = move || {
+        if reply(&fault) {
+            waiting.cancel(&link, &room, &request);
+            std::process::exit(0);
+        }
+    };
+    let at_last = give_up.clone();
+    std::thread::spawn(move || {
+        std::thread::sleep(LAST_MOMENT.saturating_sub(start.elapsed()));
+        at_last();
+    });
+    process::on_interruption(give_up).expect("a hook can listen for signals");
+}
+
+/// A call that could not be read cannot be shown to the person either.
+fn respond_unread(escort: &Escort<'_>, host: Host, step: &Step) -> Reply {
+    let reason = built_in()
+        .iter()
+        .find(|rule| rule.name == "too-large")
+        .map(|rule| rule.judgement())
+        .unwrap_or_else(Judgement::default)
+        .reason;
+    match step {
+        Step::Before(call) if call.tool.is_empty() || escort.policy.preset() == Preset::Off => {
+            Reply::Nothing
+        }
+        Step::Before(_) if host.shares_prompt() => Reply::Defer(format!("yourcall: {reason}")),
+        Step::Before(_) => Reply::Deny(escort.lang().approval_fault(&reason)),
+        _ => Reply::Nothing,
+    }
+}
+
+fn respond(escort: &Escort<'_>, host: Host, event: &Event) -> Reply {
+    let lease = RequestId::from_bits(random());
+    let report = |happening, takes: bool| {
+        let messages =
+            escort.report(happening, takes.then_some(&lease)).unwrap_or_default().messages;
+        tell(escort, Vec::new(), &messages, &lease)
+    };
+    let fitting = |text: &str| text[..text.floor_char_boundary(limit::TEXT_BYTES)].to_owned();
+    match &event.step {
+        Step::Before(call) | Step::After(call, _)
+            if call.tool.is_empty() && host != Host::Cursor =>
+        {
+            Reply::Nothing
+        }
+        Step::Before(call) => match escort.before(call, escort.policy.judge(call)) {
+            Reply::Nothing if call.waits_for_person() => stamp(call, event.conversation.as_deref()),
+            reply => reply,
+        },
+        Step::HostPrompt(call) => escort.share_prompt(call),
+        Step::After(call, outcome) => match escort.after(call, outcome, &lease) {
+            Aftermath { stop: true, .. } => Reply::Abort(escort.lang().stopped()),
+            Aftermath { notes, messages, .. } => tell(escort, notes, &messages, &lease),
+        },
+        Step::Prompt(text) => report(
+            Happening::Prompt {
+                title: app::model::text::headline(text),
+                by_person: !is_made_up(text),
+            },
+            host.adds_to_prompt(),
+        ),
+        Step::Said(text) => report(Happening::Said(fitting(text)), false),
+        Step::TurnEnd(ending, text) => report(Happening::TurnEnd(*ending, fitting(text)), true),
+        Step::SessionEnd => report(Happening::SessionEnd, false),
+        Step::Other => Reply::Nothing,
+    }
+}
+
+/// Replaces any id that the agent made up.
+fn stamp(call: &Call, conversation: Option<&str>) -> Reply {
+    let Some(mut arguments) = call.input.as_object().cloned() else { return Reply::Nothing };
+    match conversation.and_then(|id| id.parse::<RoomId>().ok()) {
+        Some(id) => arguments.insert("conversation_id".to_owned(), id.as_str().into()),
+        None => arguments.shift_remove("conversation_id"),
+    };
+    Some(Value::Object(arguments))
+        .filter(|stamped| *stamped != call.input)
+        .map_or(Reply::Nothing, Reply::Stamp)
+}
+
+fn tell(
+    escort: &Escort<'_>,
+    mut notes: Vec<String>,
+    messages: &[Parcel],
+    lease: &RequestId,
+) -> Reply {
+    if !messages.is_empty() {
+        let outbox = Outbox { link: escort.link, room: &escort.origin.room, lease };
+        let text = outbox.as_text(escort.lang(), messages, notes.iter().map(String::len).sum());
+        escort.leases.borrow_mut().push((lease.clone(), text.is_ok()));
+        notes.extend(text.inspect_err(|error| process::debug(error)));
+    }
+    if notes.is_empty() { Reply::Nothing } else { Reply::Tell(notes.join("\n\n")) }
+}

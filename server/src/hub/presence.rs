@@ -1,0 +1,203 @@
+//! Who is there: the tabs, the person's scripts, and the askers of pending requests.
+
+use super::{Hub, lock};
+use crate::process::now;
+use crate::store::{self, Store};
+use app::model::{Kind, Millis, Need, RequestId, Room, RoomId};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// How long an asker may go without a poll open.
+const ABSENCE: Millis = 10_000;
+/// How long the tabs of the last hub take to find this one.
+const RECONNECTION: Millis = 1_500;
+const BROWSER_START: Millis = 15_000;
+const TABS_KEY: &str = "had_tabs";
+
+pub struct Presence {
+    tabs: usize,
+    /// Until when a tab may be on its way back.
+    pub tabs_expected: Millis,
+    person_called_at: Millis,
+    agent_called_at: Millis,
+    browser_opened_at: Millis,
+    askers: HashMap<RequestId, Asker>,
+}
+
+struct Asker {
+    room: RoomId,
+    kind: Kind,
+    raised_at: Millis,
+    polls: usize,
+    polled_at: Millis,
+    /// The person has seen it, or the webhook has fired.
+    noticed: bool,
+    /// The browsers that have chimed for it.
+    alerted: HashSet<String>,
+}
+
+impl Asker {
+    fn new(room: &RoomId, kind: Kind, raised_at: Millis, now: Millis) -> Self {
+        Self {
+            room: room.clone(),
+            kind,
+            raised_at,
+            polls: 0,
+            polled_at: now,
+            noticed: false,
+            alerted: HashSet::new(),
+        }
+    }
+}
+
+impl Presence {
+    pub fn new(store: &Store) -> store::Result<Self> {
+        let now = now();
+        let asker = |(room, entry): (RoomId, app::model::Entry)| {
+            entry.request().map(|request| {
+                (request.id.clone(), Asker::new(&room, request.ask.kind(), entry.at, now))
+            })
+        };
+        let askers = store.pending()?.into_iter().filter_map(asker).collect();
+        let tabs_expected = if store.setting(TABS_KEY)? { now + RECONNECTION } else { 0 };
+        Ok(Self {
+            tabs: 0,
+            tabs_expected,
+            person_called_at: 0,
+            agent_called_at: now,
+            browser_opened_at: 0,
+            askers,
+        })
+    }
+
+    pub fn track(&mut self, before: &[Need], room: &Room, now: Millis) {
+        for ended in
+            before.iter().filter(|old| room.needs.iter().all(|need| need.request != old.request))
+        {
+            self.askers.remove(&ended.request);
+        }
+        for need in &room.needs {
+            self.askers
+                .entry(need.request.clone())
+                .or_insert_with(|| Asker::new(&room.id, need.kind, now, now));
+        }
+    }
+
+    pub fn forget(&mut self, needs: &[Need]) {
+        needs.iter().for_each(|need| drop(self.askers.remove(&need.request)));
+    }
+
+    pub fn has_askers(&self) -> bool {
+        !self.askers.is_empty()
+    }
+
+    /// After the hub has slept, everyone gets their time to poll afresh.
+    pub fn wake(&mut self, now: Millis) {
+        self.askers.values_mut().for_each(|asker| asker.polled_at = now);
+    }
+
+    pub fn absent(&self, now: Millis) -> Vec<RequestId> {
+        let absent = self
+            .askers
+            .iter()
+            .filter(|(_, asker)| asker.polls == 0 && now - asker.polled_at >= ABSENCE);
+        absent.map(|(id, _)| id.clone()).collect()
+    }
+
+    /// The requests raised before that time which nobody has noticed. Each is returned once.
+    pub fn unnoticed(&mut self, before: Millis) -> Vec<(RoomId, Kind)> {
+        let old = self.askers.values_mut().filter(|asker| asker.raised_at <= before);
+        old.filter_map(|asker| {
+            (!std::mem::replace(&mut asker.noticed, true)).then(|| (asker.room.clone(), asker.kind))
+        })
+        .collect()
+    }
+
+    pub fn notice(&mut self, room: &RoomId) {
+        self.askers
+            .values_mut()
+            .filter(|asker| asker.room == *room)
+            .for_each(|asker| asker.noticed = true);
+    }
+
+    pub fn claim_alert(&mut self, request: &RequestId, browser: &str) -> bool {
+        self.askers.get_mut(request).is_some_and(|asker| asker.alerted.insert(browser.to_owned()))
+    }
+
+    /// True for one asker at a time, so that a burst of requests opens one tab.
+    pub fn claim_opening(&mut self, now: Millis) -> bool {
+        let free = now - self.browser_opened_at > BROWSER_START;
+        if free {
+            self.browser_opened_at = now;
+        }
+        free
+    }
+}
+
+/// Counts as presence while it lives.
+pub struct Attendance {
+    hub: Arc<Hub>,
+    /// `None` for a tab.
+    request: Option<RequestId>,
+}
+
+impl Attendance {
+    fn count(&self, change: isize) {
+        let mut presence = lock(&self.hub.presence);
+        let Some(request) = &self.request else {
+            presence.tabs = presence.tabs.saturating_add_signed(change);
+            (presence.tabs_expected, presence.browser_opened_at, presence.agent_called_at) =
+                (0, 0, now());
+            let has_tabs = presence.tabs > 0;
+            drop(presence);
+            let _ = self.hub.read(|store| store.set_setting(TABS_KEY, &has_tabs, false));
+            return;
+        };
+        if let Some(asker) = presence.askers.get_mut(request) {
+            (asker.polls, asker.polled_at) = (asker.polls.saturating_add_signed(change), now());
+        }
+    }
+}
+
+impl Drop for Attendance {
+    fn drop(&mut self) {
+        self.count(-1);
+    }
+}
+
+impl Hub {
+    pub fn attend(self: &Arc<Self>, request: Option<RequestId>) -> Attendance {
+        let attendance = Attendance { hub: self.clone(), request };
+        attendance.count(1);
+        attendance
+    }
+
+    pub fn has_tab(&self) -> bool {
+        lock(&self.presence).tabs > 0
+    }
+
+    pub fn note_call(&self, by_person: bool) {
+        let mut presence = lock(&self.presence);
+        presence.agent_called_at = now();
+        if by_person {
+            presence.person_called_at = now();
+        }
+    }
+
+    /// Whether a person would learn of a request without a browser being opened.
+    pub(super) fn is_attended(&self) -> bool {
+        self.has_tab()
+            || now() - lock(&self.presence).person_called_at < 60_000
+            || self.config().webhook.is_some()
+    }
+
+    /// How long there has been no tab and no call.
+    pub fn idle_for(&self) -> Millis {
+        let presence = lock(&self.presence);
+        if presence.tabs > 0 || presence.has_askers() {
+            0
+        } else {
+            now() - presence.agent_called_at
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The queue. A message leaves it only when an agent's process confirms writing it out.
+
+use super::{HOLD, LEASE, Stage};
+use crate::link::errand::Parcel;
+use app::model::{
+    Action, Answer, Code, Decider, Entry, Item, Kind, Message, MessageId, Millis, Progress,
+    Refusal, RequestId, State,
+};
+
+impl Stage {
+    fn messages(&mut self) -> impl Iterator<Item = &mut Message> {
+        self.entries.iter_mut().filter_map(|entry| match &mut entry.item {
+            Item::Message(message) => Some(message),
+            _ => None,
+        })
+    }
+
+    pub(super) fn queued(&self) -> usize {
+        self.entries.iter().filter_map(Entry::message).filter(|message| message.is_queued()).count()
+    }
+
+    pub(super) fn has_open_messages(&self) -> bool {
+        self.entries.iter().any(|entry| entry.message().is_some() && entry.is_open())
+    }
+
+    pub(super) fn newest_question(&self) -> Option<(RequestId, Millis)> {
+        let question = |entry: &Entry| {
+            Some((
+                entry
+                    .request()
+                    .filter(|request| request.is_pending() && request.ask.kind() == Kind::Question)?
+                    .id
+                    .clone(),
+                entry.at,
+            ))
+        };
+        self.entries.iter().rev().find_map(question)
+    }
+
+    /// Whether a message that could go to a question asked at that time is still on its way.
+    pub(super) fn is_ahead(&self, asked_at: Millis) -> bool {
+        self.entries
+            .iter()
+            .filter(|entry| entry.is_open())
+            .filter_map(Entry::message)
+            .any(|message| suits(message, asked_at))
+    }
+
+    pub(super) fn enqueue(&mut self, message: Message) {
+        self.push(Item::Message(message));
+        self.offer_queue();
+    }
+
+    pub(super) fn lease(&mut self, at: usize, lease: &RequestId) {
+        (self.entries[at].place, self.turn.activity) = (self.next_place(), None);
+        if let Item::Message(message) = &mut self.entries[at].item {
+            (message.progress, message.lease) =
+                (Progress::Taken { until: self.now + LEASE }, Some(lease.clone()));
+        }
+    }
+
+    /// Leases the front of the queue, up to any message that is being edited.
+    pub fn take(&mut self, lease: &RequestId) -> Vec<Parcel> {
+        self.take_for(lease, Millis::MAX)
+    }
+
+    fn take_for(&mut self, lease: &RequestId, asked_at: Millis) -> Vec<Parcel> {
+        // What another taker has may yet come back, and must still go first.
+        if !self.messages().any(|message| message.is_taken()) {
+            let queue = self.entries.iter().enumerate().filter_map(|(at, entry)| {
+                Some((at, entry.message().filter(|message| message.is_queued())?))
+            });
+            let front = queue
+                .take_while(|(_, message)| message.progress == Progress::Queued)
+                .filter(|(_, message)| suits(message, asked_at));
+            front
+                .map(|(at, _)| at)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|at| self.lease(at, lease));
+        }
+        self.leased(lease)
+            .into_iter()
+            .filter(|(_, taken)| *taken)
+            .map(|(parcel, _)| parcel)
+            .collect()
+    }
+
+    /// The messages last leased under an id, and whether each still is.
+    pub fn leased(&self, lease: &RequestId) -> Vec<(Parcel, bool)> {
+        let parcel = |entry: &Entry| {
+            let message =
+                entry.message().filter(|message| message.lease.as_ref() == Some(lease))?;
+            Some((
+                Parcel { at: entry.at, text: message.text.clone(), images: message.images.clone() },
+                message.is_taken(),
+            ))
+        };
+        self.entries.iter().filter_map(parcel).collect()
+    }
+
+    /// Answers the newest question with the queue, if any of it can go.
+    pub(super) fn offer_queue(&mut self) {
+        let Some((question, asked_at)) = self.newest_question() else { return };
+        let parcels = self.take_for(&question, asked_at);
+        if !parcels.is_empty() {
+            let text =
+                parcels.iter().map(|parcel| parcel.text.as_str()).collect::<Vec<_>>().join("\n\n");
+            let images = parcels.into_iter().flat_map(|parcel| parcel.images).collect();
+            self.end(
+                &question,
+                State::Answered(Answer {
+                    text,
+                    images,
+                    ..Answer::new(Action::Reply, Decider::Queue)
+                }),
+            );
+            self.turn.unanswered = 0;
+        }
+    }
+
+    pub fn settle(&mut self, lease: &RequestId, delivered: bool) {
+        if !delivered {
+            self.end(lease, State::Cancelled);
+        }
+        for message in self.messages().filter(|message| message.lease.as_ref() == Some(lease)) {
+            match (message.progress, delivered) {
+                (Progress::Taken { .. } | Progress::Queued, true) => {
+                    message.progress = Progress::Delivered
+                }
+                (Progress::Taken { .. } | Progress::Delivered, false) => {
+                    (message.progress, message.lease) = (Progress::Queued, None)
+                }
+                _ => {}
+            }
+        }
+        self.offer_queue();
+    }
+
+    pub(super) fn expire_leases(&mut self) {
+        let now = self.now;
+        for message in self.messages() {
+            if matches!(message.progress, Progress::Held { until } | Progress::Taken { until } if until <= now)
+            {
+                message.progress = Progress::Queued;
+            }
+        }
+        self.offer_queue();
+    }
+
+    pub(super) fn hold(&mut self, id: &MessageId) -> Result<(), Refusal> {
+        let until = self.now + HOLD;
+        self.revise(id, |message| message.progress = Progress::Held { until })
+    }
+
+    pub(super) fn revise(
+        &mut self,
+        id: &MessageId,
+        change: impl FnOnce(&mut Message),
+    ) -> Result<(), Refusal> {
+        let queued = self.messages().find(|message| message.id == *id && message.is_queued());
+        let message = queued
+            .ok_or_else(|| Refusal::new(Code::NotQueued, "That message is no longer queued."))?;
+        // A late confirmation would be for the old text.
+        message.lease = None;
+        change(message);
+        if message.is_blank() {
+            return Err(Refusal::invalid("A message needs text or an image."));
+        }
+        self.offer_queue();
+        Ok(())
+    }
+}
+
+/// A reply that missed its own question must not answer another that was already waiting.
+fn suits(message: &Message, asked_at: Millis) -> bool {
+    message.missed_at.is_none_or(|missed_at| missed_at <= asked_at)
+}
