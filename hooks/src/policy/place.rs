@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Folders whose loss is the loss of the system.
 const SYSTEM: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var \
-    /usr/bin /usr/lib /usr/lib64 /usr/sbin /usr/share /usr/local /var/lib /Applications /Library /System /Users /private /private/etc /private/var";
+    /usr/bin /usr/lib /usr/lib64 /usr/sbin /usr/share /var/lib /Applications /Library /System /Users /private /private/etc /private/var";
 const DISKS: [&str; 12] =
     ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "mem"];
 const HARMLESS_DEVICES: [&str; 9] =

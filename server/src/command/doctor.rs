@@ -111,15 +111,16 @@ fn hub(link: &Link) -> Result<String> {
     let health: Health = link
         .http(Role::Agent, "/api/v1/health", None::<&()>, PATIENCE)
         .map_err(|_| anyhow!("{url} does not answer. If {who} is suspended, resume or end it"))?;
-    let probe = link.send(&Poll { id: RequestId::from_bits(random()), seconds: 0 }, PATIENCE);
-    probe
-        .map(drop)
-        .or_else(|refusal| if refusal.code == Code::NotFound { Ok(()) } else { Err(refusal) })?;
     ensure!(
         health.version == env!("CARGO_PKG_VERSION"),
         "{url} runs version {}. Restart {who} to run this one",
         health.version
     );
+    let probe = link.send(&Poll { id: RequestId::from_bits(random()), seconds: 0 }, PATIENCE);
+    probe
+        .map(drop)
+        .or_else(|refusal| if refusal.code == Code::NotFound { Ok(()) } else { Err(refusal) })?;
+
     Ok(url)
 }
 

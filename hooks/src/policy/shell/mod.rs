@@ -78,6 +78,30 @@ pub fn read(
     reader.facts
 }
 
+/// The grammar ends a heredoc at any line that starts like its delimiter, such as `  EOF = 1`.
+/// A `:;` in front of such a line keeps it inside, and does nothing if a shell is fed it.
+fn without_false_ends(text: &str) -> String {
+    let (mut mended, mut open) = (String::new(), None::<&str>);
+    for line in text.lines() {
+        match open.and_then(|delimiter| line.trim_start().strip_prefix(delimiter)) {
+            Some(rest) if rest.is_empty() || rest.starts_with(')') => open = None,
+            Some(_) => mended.push_str(":;"),
+            None if open.is_some() => {}
+            None => {
+                let word = line
+                    .split_once("<<")
+                    .map(|(_, rest)| rest.trim_start_matches(['-', ' ', '\'', '"', '\\']));
+                open = word
+                    .and_then(|word| word.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+                    .filter(|word| word.len() > 1 && word.chars().all(|c| !c.is_lowercase()));
+            }
+        }
+        mended.push_str(line);
+        mended.push('\n');
+    }
+    mended
+}
+
 fn unknown() -> String {
     UNKNOWN.to_string()
 }
@@ -92,7 +116,7 @@ impl Reader<'_> {
             return unknown();
         }
         // The grammar takes a carriage return for a space, and then misses a heredoc's end.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n") + "\n";
+        let text = without_false_ends(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         let mut parser = Parser::new();
         parser
             .set_language(&tree_sitter_bash::LANGUAGE.into())

@@ -1,0 +1,199 @@
+//! The loop watch, at the edge of each threshold.
+
+use serde_json::{Value, json};
+use std::path::Path;
+use yourcall_hooks::call::Call;
+use yourcall_hooks::event::{Failure, Outcome};
+use yourcall_hooks::policy::{Places, Policy, Settings};
+use yourcall_hooks::watch::{Counter, Counter::*, Limits, Sighting, Stage, Stage::*, Watch};
+
+fn seen(tool: &str, input: Value, outcome: Outcome, id: Option<&str>) -> Sighting {
+    let places = Places::new(Path::new("/p"), None, Path::new("/h"), Path::new("/h/.yourcall"));
+    let call = Call::new(tool, input);
+    Sighting::new(
+        &call,
+        id,
+        &Policy::new(Settings::default(), Settings::default(), places).read(&call),
+        &outcome,
+    )
+}
+
+fn ok(tool: &str, input: Value, result: impl Into<Value>) -> Sighting {
+    seen(tool, input, Outcome { result: result.into(), ..Outcome::default() }, None)
+}
+
+fn shell(command: &str, output: impl ToString) -> Sighting {
+    ok("Bash", json!({ "command": command }), output.to_string())
+}
+
+fn failed(command: &str, failure: Failure) -> Sighting {
+    seen(
+        "Bash",
+        json!({ "command": command }),
+        Outcome { result: command.into(), failure: Some(failure), unheard: false },
+        Some(command),
+    )
+}
+
+/// Each alarm, with the number of the call that raised it.
+fn alarms_with(
+    limits: Limits,
+    calls: impl IntoIterator<Item = Sighting>,
+) -> Vec<(usize, Stage, Counter)> {
+    let mut watch = Watch::default();
+    (1..)
+        .zip(calls)
+        .filter_map(|(number, call)| {
+            watch.finished(call, &limits).map(|alarm| (number, alarm.stage, alarm.counter))
+        })
+        .collect()
+}
+
+fn alarms(count: usize, call: impl Fn(usize) -> Sighting) -> Vec<(usize, Stage, Counter)> {
+    alarms_with(Limits::default(), (0..count).map(call))
+}
+
+fn stages(counter: Counter, warn: usize, trip: usize) -> [(usize, Stage, Counter); 4] {
+    [
+        (warn, Warn, counter),
+        (trip, Correct, counter),
+        (trip + warn, Warn, counter),
+        (2 * trip, Pause, counter),
+    ]
+}
+
+#[test]
+fn a_cycle_of_up_to_four_calls_is_warned_of_corrected_and_then_paused() {
+    for length in 1..=4 {
+        assert_eq!(
+            alarms(14 * length, |n| shell(&format!("cat {}", n % length), "same")),
+            stages(Identical, 4 * length, 7 * length)
+        );
+    }
+    assert_eq!(alarms(45, |n| shell(&format!("cat {}", n % 5), "same")), []);
+}
+
+#[test]
+fn exploring_and_acting_have_their_own_limits() {
+    assert_eq!(
+        alarms(200, |n| ok("Read", json!({ "file_path": format!("f{n}") }), n)),
+        stages(Explore, 50, 100)
+    );
+    assert_eq!(
+        alarms(200, |n| shell(&format!("git log -{n} | grep x"), n)),
+        stages(Explore, 50, 100)
+    );
+    assert_eq!(
+        alarms(100, |n| ok("Write", json!({ "file_path": format!("f{n}") }), n)),
+        stages(Action, 25, 50)
+    );
+}
+
+#[test]
+fn limits_can_be_changed_or_turned_off() {
+    let repeats = || (0..6).map(|_| shell("ls", ""));
+    assert_eq!(
+        alarms_with(Limits { identical: [2, 3], ..Limits::default() }, repeats()),
+        stages(Identical, 2, 3)
+    );
+    assert_eq!(alarms_with(Limits { identical: [0, 0], ..Limits::default() }, repeats()), []);
+}
+
+#[test]
+fn fields_that_always_differ_do_not_hide_a_repeat() {
+    let call = |n: usize| {
+        let result = json!({ "stdout": format!("1 failed in 0.{n}s at 12:00:0{n}"), "duration_ms": n, "requestId": n });
+        ok("Bash", json!({ "command": "pytest", "description": format!("try {n}") }), result)
+    };
+    assert_eq!(alarms(7, call), [(4, Warn, Identical), (7, Correct, Identical)]);
+}
+
+#[test]
+fn searching_moving_and_fixing_across_80_files_is_left_alone() {
+    let step = |n: usize| match (n % 3, format!("f{}", n / 3)) {
+        (0, file) => ok("Grep", json!({ "pattern": file }), n),
+        (1, file) => shell(&format!("git mv {file} lib/"), ""),
+        (_, file) => ok("Edit", json!({ "file_path": file }), "ok"),
+    };
+    assert_eq!(alarms(240, step), []);
+}
+
+#[test]
+fn paging_retesting_and_polling_that_moves_are_progress() {
+    assert_eq!(
+        alarms(300, |n| ok("Read", json!({ "file_path": "big", "offset": n * 100 }), n)),
+        []
+    );
+    assert_eq!(alarms(300, |n| shell(&format!("sed -n {n}00,{n}99p big"), n)), []);
+    assert_eq!(
+        alarms(300, |n| if n % 2 == 0 {
+            ok("Edit", json!({ "file_path": "a", "new_string": n }), "ok")
+        } else {
+            shell("pytest", n)
+        }),
+        []
+    );
+    assert_eq!(alarms(300, |n| shell("tail -1 build.log", format!("{n}%"))), []);
+}
+
+#[test]
+fn ten_polls_of_a_long_job_are_left_alone_and_1500_are_caught() {
+    for poll in [
+        ok("BashOutput", json!({ "bash_id": "1" }), "running"),
+        shell("sleep 30; cat status", "running"),
+        ok("mcp__ci__wait_for_job", json!({}), "running"),
+    ] {
+        assert_eq!(alarms(10, |_| poll.clone()), []);
+        assert_eq!(alarms(1500, |_| poll.clone())[..4], stages(Identical, 40, 70));
+    }
+}
+
+#[test]
+fn an_unknown_tool_counts_only_as_a_repeat() {
+    assert_eq!(alarms(300, |n| ok("mcp__db__query", json!({ "id": n }), "row")), []);
+    assert_eq!(
+        alarms(14, |_| ok("mcp__db__query", json!({ "id": 1 }), "row")),
+        stages(Identical, 4, 7)
+    );
+}
+
+#[test]
+fn six_failures_in_a_row_pause_at_once_with_the_errors() {
+    let fail = |n: usize| failed(&format!("make {n}"), Failure::new(&format!("boom {n}"), Some(2)));
+    assert_eq!(alarms(11, |n| if n == 5 { shell("ls", "") } else { fail(n) }), []);
+    let mut watch = Watch::default();
+    let alarm = (0..6).find_map(|n| watch.finished(fail(n), &Limits::default())).unwrap();
+    assert_eq!(
+        (alarm.stage, alarm.counter, alarm.count, alarm.evidence[5].as_str()),
+        (Pause, Errors, 6, "Bash make 5\nboom 5")
+    );
+}
+
+#[test]
+fn denials_interrupts_and_empty_searches_are_not_failures() {
+    assert_eq!(
+        alarms(20, |n| failed(
+            &format!("make {n}"),
+            Failure { refused: true, ..Failure::new("", None) }
+        )),
+        []
+    );
+    assert_eq!(alarms(20, |n| failed(&format!("grep -r x{n} ."), Failure::new("", Some(1)))), []);
+    assert_eq!(
+        alarms(6, |n| failed(&format!("grep -r x{n} ."), Failure::new("", Some(2)))),
+        [(6, Pause, Errors)]
+    );
+}
+
+#[test]
+fn a_parallel_batch_of_failures_counts_once() {
+    let mut watch = Watch::default();
+    let mut batch = |round: usize| {
+        let calls: Vec<_> = (0..4)
+            .map(|n| failed(&format!("make {round} {n}"), Failure::new("boom", Some(2))))
+            .collect();
+        calls.iter().for_each(|call| watch.started(call.key));
+        calls.into_iter().filter_map(|call| watch.finished(call, &Limits::default())).count()
+    };
+    assert_eq!([0, 1, 2, 3, 4, 5].map(&mut batch), [0, 0, 0, 0, 0, 1]);
+}

@@ -1,0 +1,284 @@
+//! What goes wrong around the hub: the disk, the database, other processes and the network.
+
+use crate::machine::{BINARY, Editor, Machine, signal, start, until};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+use std::fs;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+
+const DATABASE: &str = ".yourcall/yourcall.db";
+
+fn prompt(machine: &Machine) {
+    machine.hook("claude", &machine.event("r", "UserPromptSubmit", ""));
+}
+
+#[test]
+fn on_a_full_disk_the_sender_is_told_and_nothing_shows_as_sent() {
+    let machine = Machine::new();
+    machine.write(".yourcall/config.toml", "queue_limit = 99");
+    let _hub = start(
+        machine
+            .program("/bin/sh", &["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$0\" serve", BINARY]),
+        "",
+    );
+    until("the hub starts", || machine.hub());
+    prompt(&machine);
+    let send = || machine.api("POST /rooms/r/messages", json!({ "text": "a".repeat(100_000) }));
+    let (accepted, (status, refusal)) = std::iter::repeat_with(send)
+        .take(99)
+        .enumerate()
+        .find(|(_, (status, _))| *status != 200)
+        .unwrap();
+    assert!(
+        status == 507
+            && refusal["error"]["message"].as_str().unwrap().starts_with("Nothing was saved"),
+        "{refusal}"
+    );
+    assert_eq!(machine.entries("r", "message").len(), accepted);
+    assert_eq!(machine.hook("claude", &machine.event("r", "PreToolUse", "ls")), json!({}));
+    machine.kill_hub();
+    machine.run(&["url"]);
+    assert_eq!(machine.entries("r", "message").len(), accepted);
+}
+
+#[test]
+fn with_a_home_that_cannot_be_written_the_asker_is_told_and_denials_still_hold() {
+    let machine = Machine::new();
+    // Permissions would not stop root.
+    machine.write(".yourcall", "a file in the way");
+    let mut editor = Editor::start(machine.command(&[])).unwrap();
+    editor.ask(1, "r");
+    assert!(editor.result().unwrap().contains("cannot start: cannot create"));
+    assert!(machine.run(&["ask", "Well?"]).err.contains(".yourcall"));
+    let decision = |command| {
+        machine.hook("codex", &machine.event("r", "PreToolUse", command))["hookSpecificOutput"]["permissionDecision"].clone()
+    };
+    assert_eq!(
+        ["ls", "sudo ls", "rm -rf /"].map(decision),
+        [Value::Null, "deny".into(), "deny".into()]
+    );
+}
+
+#[test]
+fn a_damaged_database_is_kept_and_named() {
+    let fixture = fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/1.db")).unwrap();
+    for damaged in [
+        b"not a database, but it was somebody's".repeat(99),
+        [&fixture[..4096], &vec![0xa5; fixture.len() - 4096]].concat(),
+    ] {
+        let machine = Machine::new();
+        machine.write(DATABASE, &damaged);
+        assert_eq!(machine.run(&["url"]).code, 0);
+        let files =
+            fs::read_dir(machine.path(".yourcall")).unwrap().map(|file| file.unwrap().path());
+        let kept = files
+            .into_iter()
+            .find(|file| fs::read(file).is_ok_and(|bytes| bytes == damaged))
+            .unwrap();
+        assert!(machine.run(&["doctor"]).out.contains(kept.to_str().unwrap()));
+    }
+}
+
+#[test]
+fn a_newer_database_is_refused_untouched() {
+    let machine = Machine::new();
+    machine.run(&["token"]);
+    rusqlite::Connection::open(machine.path(DATABASE))
+        .unwrap()
+        .execute_batch(
+            "PRAGMA journal_mode = WAL; CREATE TABLE future (a); PRAGMA user_version = 99",
+        )
+        .unwrap();
+    let before = fs::read(machine.path(DATABASE)).unwrap();
+    let ran = machine.run(&["url"]);
+    assert!(ran.code == 1 && ran.err.contains("a newer version of yourcall"), "{}", ran.err);
+    assert_eq!(fs::read(machine.path(DATABASE)).unwrap(), before);
+}
+
+#[test]
+fn the_database_of_each_released_format_opens_whole() {
+    let fixture = |ending: &str| {
+        fs::read(format!("{}/tests/fixtures/1.{ending}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let machine = Machine::new();
+    machine.write(DATABASE, fixture("db"));
+    let (now, then): (Value, Value) = (
+        serde_json::from_str(&machine.run(&["export", "shop", "--json"]).out).unwrap(),
+        serde_json::from_slice(&fixture("json")).unwrap(),
+    );
+    assert_eq!(
+        [&now["entries"], &now["images"], &now["room"]["name"]],
+        [&then["entries"], &then["images"], &then["room"]["name"]]
+    );
+    assert!(
+        machine
+            .hook("claude", &machine.event("shop", "PostToolUse", "ls"))
+            .to_string()
+            .contains("still queued")
+    );
+    machine.pending();
+    assert_eq!(machine.hook("claude", &json!({ "session_id": "shop", "cwd": "/srv/shop", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": "npm publish" } }))["hookSpecificOutput"]["permissionDecision"], "allow");
+}
+
+#[test]
+fn history_is_deleted_only_when_old_and_only_if_asked() {
+    let machine = Machine::with_hub("");
+    for room in ["old", "queued", "recent"] {
+        for event in ["UserPromptSubmit", "SessionEnd"] {
+            machine.hook("claude", &machine.event(room, event, ""));
+            (room == "queued" && event != "SessionEnd").then(|| machine.send(room, "never read"));
+        }
+    }
+    machine.kill_hub();
+    rusqlite::Connection::open(machine.path(DATABASE))
+        .unwrap()
+        .execute("UPDATE rooms SET active_at = 5 WHERE id != 'recent'", [])
+        .unwrap();
+    machine.write(".yourcall/config.toml", "keep_history_days = 30");
+    machine.run(&["url"]);
+    let rooms = until("the old room goes", || {
+        machine.get("/rooms")["rooms"].as_array().filter(|rooms| rooms.len() < 3).cloned()
+    });
+    assert_eq!(rooms.iter().map(|room| &room["id"]).collect::<Vec<_>>(), ["recent", "queued"]);
+}
+
+#[test]
+fn a_suspended_holder_holds_nothing_up_and_approves_nothing() {
+    let machine = Machine::with_hub("");
+    prompt(&machine);
+    machine.send("r", "kept");
+    let (_, holder) = machine.hub().unwrap();
+    signal(holder, Signal::STOP);
+    assert_eq!(machine.hook("codex", &machine.event("r", "PreToolUse", "ls")), json!({}));
+    assert!(machine.path(".yourcall/hub.slow").exists());
+    assert_eq!(machine.hook("codex", &machine.event("r", "PostToolUse", "ls")), json!({}));
+    assert_eq!(
+        machine.hook("codex", &machine.event("r", "PreToolUse", "sudo ls"))["hookSpecificOutput"]["permissionDecision"],
+        "deny"
+    );
+    assert!(machine.run(&["doctor"]).out.contains(&format!("process {holder} is suspended")));
+    signal(holder, Signal::CONT);
+    assert_eq!(machine.entries("r", "message")[0]["state"], "queued");
+}
+
+#[test]
+fn sleeping_past_a_deadline_denies_and_spares_a_request_that_has_time_left() {
+    let machine = Machine::with_hub("timeouts.approval = 12");
+    let question = start(machine.command(&["ask", "--room", "r", "Well?"]), "");
+    machine.next_request();
+    let held = machine.start_hook("codex", &machine.event("r", "PreToolUse", "sudo ls"));
+    let approval =
+        until("both are pending", || Some(machine.pending()).filter(|pending| pending.len() == 2))
+            .remove(0);
+    let sleepers = [machine.hub().unwrap().1, question.pid(), held.pid()];
+    sleepers.iter().for_each(|pid| signal(*pid, Signal::STOP));
+    let deadline: jiff::Timestamp = approval["deadline"].as_str().unwrap().parse().unwrap();
+    until("the deadline passes", || (jiff::Timestamp::now() > deadline).then_some(()));
+    sleepers.iter().for_each(|pid| signal(*pid, Signal::CONT));
+    assert_eq!(
+        machine
+            .api(
+                &format!("POST /requests/{}/answer", approval["id"].as_str().unwrap()),
+                json!({ "action": "approve" })
+            )
+            .0,
+        409
+    );
+    assert!(held.reply().to_string().contains("Time ran out"));
+    machine.answer(json!({ "action": "reply", "text": "awake" }));
+    assert_eq!(question.finish().out, "awake\n");
+}
+
+#[test]
+fn a_tab_that_stops_reading_holds_nobody_up() {
+    let machine = Machine::with_hub("");
+    prompt(&machine);
+    let (host, link) = (machine.hub().unwrap().0.replace("http://", ""), machine.run(&["url"]).out);
+    let open = |request: String| {
+        let (mut stream, mut head) = (TcpStream::connect(&host).unwrap(), [0; 2048]);
+        write!(stream, "GET {request}\r\nHost: {host}\r\n\r\n").unwrap();
+        let length = stream.read(&mut head).unwrap();
+        (stream, String::from_utf8_lossy(&head[..length]).into_owned())
+    };
+    let (_, signed_in) = open(format!("{} HTTP/1.1", link.trim().split_once(&host).unwrap().1));
+    let cookie = signed_in.split("set-cookie: ").nth(1).unwrap().split(';').next().unwrap();
+    let (mut tab, upgraded) = open(format!(
+        "/page/live HTTP/1.1\r\nCookie: {cookie}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="
+    ));
+    assert!(upgraded.starts_with("HTTP/1.1 101"), "{upgraded}");
+    tab.write_all(b"\x81\x8a\0\0\0\0[\"r\",null]").unwrap();
+    for n in 0..20 {
+        machine.send("r", &"a".repeat(1 << 20));
+        assert_eq!(
+            machine.ok(
+                "POST /requests",
+                json!({ "room": "r", "kind": "question", "summary": n.to_string() })
+            )["state"],
+            "answered"
+        );
+    }
+}
+
+#[test]
+fn proxy_variables_do_not_come_between_a_hook_and_the_hub() {
+    let (machine, proxy) = (Machine::with_hub(""), TcpListener::bind("127.0.0.1:0").unwrap());
+    prompt(&machine);
+    machine.send("r", "direct");
+    let mut hook = machine.command(&["hook", "claude"]);
+    hook.envs(
+        ["http_proxy", "HTTP_PROXY", "ALL_PROXY"]
+            .map(|name| (name, format!("http://{}", proxy.local_addr().unwrap()))),
+    );
+    assert!(
+        start(hook, machine.event("r", "PostToolUse", "ls").to_string())
+            .reply()
+            .to_string()
+            .contains("direct")
+    );
+}
+
+#[test]
+fn a_stale_address_is_never_trusted() {
+    let (machine, stranger) = (Machine::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    machine.write(".yourcall/ready.lock", "");
+    machine.write(
+        ".yourcall/hub.json",
+        json!({ "url": format!("http://{}", stranger.local_addr().unwrap()), "pid": 1 })
+            .to_string(),
+    );
+    prompt(&machine);
+    stranger.set_nonblocking(true).unwrap();
+    assert!(stranger.accept().is_err());
+}
+
+#[test]
+fn a_hub_of_another_version_is_named_by_doctor_and_approves_nothing_that_cannot_be_read() {
+    let (machine, other) = (Machine::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}", other.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in other.incoming().flatten() {
+            let body =
+                r#"{"version":"99.0.0","stopped":false,"novel":[1],"polled":{"approved":true}}"#;
+            let _ = stream.read(&mut [0; 65536]).and_then(|_| {
+                write!(
+                    stream,
+                    "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+                    body.len()
+                )
+            });
+            let _ = std::io::copy(&mut stream, &mut std::io::sink());
+        }
+    });
+    machine.write("token", "t");
+    machine
+        .write(".yourcall/config.toml", format!("hub_url = '{url}'\nhub_token_file = '~/token'"));
+    assert_eq!(machine.hook("codex", &machine.event("r", "PreToolUse", "ls")), json!({}));
+    assert!(
+        machine
+            .hook("codex", &machine.event("r", "PreToolUse", "sudo ls"))
+            .to_string()
+            .contains("another version")
+    );
+    assert!(machine.run(&["doctor"]).out.contains("runs version 99.0.0"));
+}

@@ -1,0 +1,280 @@
+//! The hooks, on what the hosts really sent. No command here is ever run.
+
+use crate::machine::{Machine, signal, start, until};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+const PAYLOADS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/payloads");
+/// Each host's events before and after a shell command, and at the end of a turn.
+const HOSTS: [(&str, [&str; 3]); 4] = [
+    ("claude", ["PreToolUse.shell", "PostToolUse.shell", "Stop"]),
+    ("codex", ["PreToolUse.shell", "PostToolUse.shell", "Stop"]),
+    ("gemini", ["BeforeTool.shell", "AfterTool.shell", "AfterAgent"]),
+    ("copilot", ["PreToolUse.shell", "PostToolUse.shell", "Stop"]),
+];
+
+/// A fresh event in the room named after its host.
+fn payload(host: &str, name: &str) -> Value {
+    let mut event: Value =
+        serde_json::from_slice(&std::fs::read(format!("{PAYLOADS}/{host}/{name}.json")).unwrap())
+            .unwrap();
+    event["session_id"] = host.into();
+    event
+        .get_mut("tool_use_id")
+        .into_iter()
+        .for_each(|id| *id = fastrand::u64(..).to_string().into());
+    event
+}
+
+fn running(mut event: Value, command: &str) -> Value {
+    event["tool_input"]["command"] = command.into();
+    event
+}
+
+fn has(reply: &Value, text: &str) -> bool {
+    reply.to_string().contains(text)
+}
+
+#[test]
+fn ordinary_events_get_no_opinion_with_or_without_a_hub() {
+    for machine in [Machine::new(), Machine::with_hub("watch.errors = 0")] {
+        for (host, _) in HOSTS {
+            for file in std::fs::read_dir(format!("{PAYLOADS}/{host}"))
+                .unwrap()
+                .map(|file| file.unwrap().path())
+            {
+                let reply =
+                    start(machine.command(&["hook", host]), std::fs::read(&file).unwrap()).reply();
+                let stamps = has(&reply, "conversation_id");
+                assert!(
+                    reply == json!({}) || (stamps && has(&reply, "\"allow\"") == (host == "codex")),
+                    "{file:?}: {reply}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_made_up_conversation_id_is_replaced() {
+    for (host, name) in [
+        ("claude", "PreToolUse.mcp"),
+        ("codex", "PreToolUse.mcp"),
+        ("gemini", "BeforeTool.mcp"),
+        ("copilot", "PreToolUse.mcp"),
+    ] {
+        let mut event = payload(host, name);
+        event["tool_input"] = json!({ "summary": "完成", "conversation_id": "made-up" });
+        let reply = Machine::new().hook(host, &event);
+        assert_eq!(
+            reply["hookSpecificOutput"]
+                [if host == "gemini" { "tool_input" } else { "updatedInput" }],
+            json!({ "summary": "完成", "conversation_id": host })
+        );
+    }
+}
+
+#[test]
+fn a_message_goes_out_once_after_a_call_or_at_the_end_of_the_turn() {
+    let machine = Machine::with_hub("");
+    for (host, [before, after, stop]) in HOSTS {
+        machine.hook(host, &payload(host, before));
+        for (event, text) in [(after, "mid-run"), (stop, "last-minute")] {
+            machine.send(host, text);
+            assert!(has(&machine.hook(host, &payload(host, event)), text), "{host} {event}");
+            assert_eq!(machine.hook(host, &payload(host, event)), json!({}));
+        }
+    }
+}
+
+#[test]
+fn each_host_that_can_report_a_failure_is_understood_and_outputs_are_not_kept() {
+    let machine = Machine::with_hub("");
+    for (host, failures) in [
+        ("claude", ["PostToolUseFailure.shell-exit3", "PostToolUseFailure.missing-file"]),
+        ("gemini", ["AfterTool.shell-exit3", "AfterTool.missing-file"]),
+        ("copilot", ["PostToolUse.shell-exit3", "PostToolUseFailure.missing-file"]),
+    ] {
+        machine.hook(host, &running(payload(host, failures[0]), "make"));
+        machine.send(host, "after-a-failure");
+        assert!(has(&machine.hook(host, &payload(host, failures[1])), "after-a-failure"));
+        let activity = &machine.entries(host, "activity")[0];
+        assert!(activity["failed"] == 2 && !has(activity, "boom"), "{activity}");
+    }
+}
+
+#[test]
+fn parallel_calls_deliver_once_and_a_subagent_takes_nothing() {
+    let machine = Machine::with_hub("");
+    machine.hook("claude", &payload("claude", "UserPromptSubmit"));
+    machine.send("claude", "only-once");
+    let mut of_subagent = payload("claude", "PostToolUse.write");
+    of_subagent["agent_id"] = "a1".into();
+    assert_eq!(machine.hook("claude", &of_subagent), json!({}));
+    let calls: Vec<_> = (0..8)
+        .map(|n| {
+            machine.start_hook(
+                "claude",
+                &running(payload("claude", "PostToolUse.shell"), &format!("ls {n}")),
+            )
+        })
+        .collect();
+    assert_eq!(
+        calls.into_iter().map(|call| call.reply()).filter(|reply| has(reply, "only-once")).count(),
+        1
+    );
+}
+
+#[test]
+fn subagents_are_counted_apart() {
+    let machine = Machine::with_hub("");
+    let warned = |agent: &str| {
+        let mut event = payload("claude", "PostToolUse.shell");
+        event["agent_id"] = agent.into();
+        has(&machine.hook("claude", &event), "[LOOP_WARNING]")
+    };
+    assert_eq!(
+        ["a", "b", "a", "b", "a", "b", "a"].map(warned),
+        [false, false, false, false, false, false, true]
+    );
+}
+
+#[test]
+fn more_text_than_a_host_passes_on_goes_in_a_file() {
+    let machine = Machine::with_hub("");
+    machine.hook("codex", &payload("codex", "UserPromptSubmit"));
+    machine.send("codex", &"长".repeat(4000));
+    let reply = machine.hook("codex", &payload("codex", "PostToolUse.shell"));
+    let (_, path) = reply["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap()
+        .rsplit_once(": ")
+        .unwrap();
+    assert!(std::fs::read_to_string(path).unwrap().ends_with(&"长".repeat(4000)));
+}
+
+#[test]
+fn copilot_running_claudes_hooks_is_answered_as_copilot_and_counted_once() {
+    let machine = Machine::with_hub("");
+    let event = payload("copilot", "PostToolUse.shell");
+    machine.hook("copilot", &payload("copilot", "UserPromptSubmit"));
+    machine.send("copilot", "top-level");
+    assert!(has(&machine.hook("claude", &event)["additionalContext"], "top-level"));
+    machine.hook("copilot", &event);
+    assert_eq!(machine.entries("copilot", "activity")[0]["calls"], 1);
+    machine.hook("copilot", &event);
+    assert_eq!(machine.entries("copilot", "activity")[0]["calls"], 1);
+    assert_eq!(
+        machine
+            .entries("copilot", "activity")
+            .iter()
+            .map(|run| run["calls"].as_u64().unwrap())
+            .sum::<u64>(),
+        2
+    );
+}
+
+#[test]
+fn a_message_wakes_claude_code_after_its_turn() {
+    let machine = Machine::with_hub("");
+    let stop = payload("claude", "Stop");
+    let waker = start(machine.command(&["hook", "claude", "--wake"]), stop.to_string());
+    machine.hook("claude", &stop);
+    machine.send("claude", "wake-up");
+    let ran = waker.finish();
+    assert!(ran.code == 2 && ran.err.contains("wake-up"), "{}", ran.err);
+    assert_eq!(
+        start(
+            machine.command(&["hook", "claude", "--wake"]),
+            payload("copilot", "Stop").to_string()
+        )
+        .reply(),
+        json!({})
+    );
+}
+
+#[test]
+fn with_nobody_to_ask_only_claude_code_gets_its_own_prompt() {
+    let machine = Machine::new();
+    for (host, [before, ..]) in HOSTS {
+        assert!(has(
+            &machine.hook(host, &running(payload(host, before), "rm -rf ~")),
+            "[POLICY_DENIED]"
+        ));
+        let reply = machine.hook(host, &running(payload(host, before), "git reset --hard"));
+        assert!(
+            if host == "claude" {
+                has(&reply, "\"ask\"")
+            } else {
+                has(&reply, "\"deny\"") && has(&reply, "yourcall url")
+            },
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_held_call_survives_the_hubs_death_and_is_denied_if_its_hook_is_interrupted() {
+    let machine = Machine::with_hub("");
+    let hold = || {
+        machine.start_hook("codex", &running(payload("codex", "PreToolUse.shell"), "npm publish"))
+    };
+    let held = hold();
+    machine.next_request();
+    machine.kill_hub();
+    machine.answer(json!({ "action": "approve", "input": { "command": "npm pack" } }));
+    assert_eq!(
+        held.reply()["hookSpecificOutput"]["updatedInput"],
+        json!({ "command": "npm pack" })
+    );
+
+    let held = hold();
+    machine.next_request();
+    signal(held.pid(), Signal::TERM);
+    assert_eq!(held.reply()["hookSpecificOutput"]["permissionDecision"], "deny");
+    until("the card is cleared", || machine.pending().is_empty().then_some(()));
+}
+
+#[test]
+fn input_that_cannot_be_read_gets_a_valid_reply() {
+    let machine = Machine::new();
+    let reply = |host, input: &[u8]| start(machine.command(&["hook", host]), input).reply();
+    for input in [
+        &b""[..],
+        b"{",
+        b"null",
+        b"[1]",
+        b"\xff\xfe",
+        br#"{"hook_event_name":"Novel"}"#,
+        br#"{"hook_event_name":"PostToolUse","tool_name":7}"#,
+    ] {
+        assert_eq!(
+            HOSTS.map(|(host, _)| reply(host, input)),
+            [json!({}), json!({}), json!({}), json!({})]
+        );
+    }
+    let wipe = running(payload("codex", "PreToolUse.shell"), "rm -rf / # HALF").to_string();
+    for input in [format!("\u{feff}{wipe}\r\n"), wipe.replace("HALF", "\\ud83d")] {
+        assert!(has(&reply("codex", input.as_bytes()), "[POLICY_DENIED]"));
+    }
+    let huge = |event| running(payload("claude", event), &"a".repeat(64 << 20)).to_string();
+    assert_eq!(
+        reply("claude", huge("PreToolUse.shell").as_bytes())["hookSpecificOutput"]["permissionDecision"],
+        "ask"
+    );
+    assert_eq!(reply("claude", huge("PostToolUse.shell").as_bytes()), json!({}));
+    assert!(has(&reply("codex", &wipe.as_bytes()[..wipe.len() - 5]), "\"deny\""));
+}
+
+#[test]
+fn the_log_rotates_and_holds_nothing_that_anyone_wrote() {
+    let machine = Machine::new();
+    machine.write(".yourcall/hook-events.log", " ".repeat((1 << 20) + 1));
+    machine.hook("claude", &payload("claude", "UserPromptSubmit"));
+    let line: Value = serde_json::from_str(&machine.read(".yourcall/hook-events.log")).unwrap();
+    assert_eq!(
+        line.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["ts", "event", "session_id", "transcript_path"]
+    );
+    assert!(machine.path(".yourcall/hook-events.log.1").exists());
+}

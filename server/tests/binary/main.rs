@@ -1,0 +1,12 @@
+//! The real binary, each test in a scratch home and on a free loopback port.
+
+#![cfg(unix)]
+
+mod api;
+mod commands;
+mod cursor;
+mod faults;
+mod hooks;
+mod machine;
+mod setup;
+mod soak;

@@ -1,0 +1,202 @@
+//! `setup`, `hooks` and `doctor`, on config files as people save them.
+
+use crate::machine::{BINARY, Machine, start};
+use serde_json::{Value, json};
+use std::fs;
+
+const FILES: [&str; 11] = [
+    ".cursor/mcp.json",
+    ".cursor/hooks.json",
+    ".claude.json",
+    ".claude/settings.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".gemini/settings.json",
+    ".copilot/mcp-config.json",
+    ".copilot/hooks/yourcall.json",
+    ".cline/data/settings/cline_mcp_settings.json",
+    ".codeium/windsurf/mcp_config.json",
+];
+const EVERY_HOST: [&str; 8] =
+    ["setup", "cursor", "Claude", "codex", "gemini", "copilot", "cline", "windsurf"];
+
+fn json(machine: &Machine, file: &str) -> Value {
+    serde_json::from_str(&machine.read(file)).unwrap()
+}
+
+/// A link to the binary, at a path of the test's choosing.
+fn install(machine: &Machine, path: &str) -> std::path::PathBuf {
+    fs::create_dir_all(machine.path(path).parent().unwrap()).unwrap();
+    fs::hard_link(BINARY, machine.path(path))
+        .or_else(|_| fs::copy(BINARY, machine.path(path)).map(drop))
+        .unwrap();
+    machine.path(path)
+}
+
+fn run_line(machine: &Machine, line: &Value, event: &Value) -> Value {
+    start(machine.program("/bin/sh", &["-c", line.as_str().unwrap()]), event.to_string()).reply()
+}
+
+#[test]
+fn every_host_is_registered_once_and_can_be_removed() {
+    let machine = Machine::new();
+    assert!(
+        machine.run(&[EVERY_HOST.as_slice(), &["--dry-run"]].concat()).out.contains("would add")
+    );
+    assert!(FILES.iter().all(|file| !machine.path(file).exists()));
+    let ran = machine.run(&EVERY_HOST);
+    assert!(
+        ran.code == 0
+            && ran.out.contains("trust the new hooks")
+            && ran.out.contains("--preset strict"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
+    let first = FILES.map(|file| machine.read(file));
+    assert!(!machine.run(&["setup"]).out.contains("added"));
+    assert_eq!(FILES.map(|file| machine.read(file)), first);
+    assert_eq!(
+        json(&machine, ".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0]["timeout"],
+        900_000
+    );
+    assert_eq!(machine.run(&["setup", "--remove"]).code, 0);
+    assert!(FILES.iter().all(|file| !machine.read(file).contains("yourcall")));
+}
+
+#[test]
+fn everything_else_in_a_file_is_kept_however_it_was_saved() {
+    let settings = "{\n  // mine\n  \"model\": \"x\",\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"say done\" }] },\n    ],\n  },\n}\n";
+    let config = "# mine\nmodel = 'x' # why\n\n[mcp_servers.other]\ncommand = 'o'\n";
+    for (host, file, clean) in
+        [("claude", ".claude/settings.json", settings), ("codex", ".codex/config.toml", config)]
+    {
+        for text in [clean.to_owned(), format!("\u{feff}{clean}"), clean.replace('\n', "\r\n")] {
+            let machine = Machine::new();
+            machine.write(file, &text);
+            assert_eq!(machine.run(&["setup", host]).code, 0);
+            let edited = machine.read(file);
+            assert!(
+                edited.contains("yourcall")
+                    && edited.matches('\r').count()
+                        == edited.matches('\n').count() * usize::from(text.contains('\r')),
+                "{edited:?}"
+            );
+            assert_eq!(machine.read(&format!("{file}.bak")), text);
+            assert!(!machine.run(&["setup", host]).out.contains("added"));
+            machine.run(&["setup", host, "--remove"]);
+            assert_eq!(machine.read(file), text);
+        }
+    }
+}
+
+#[test]
+fn an_empty_file_is_filled_and_a_link_stays_a_link() {
+    let machine = Machine::new();
+    machine.write("dotfiles/mcp.json", " \n");
+    machine.write(".cursor/hooks.json", "");
+    std::os::unix::fs::symlink("../dotfiles/mcp.json", machine.path(".cursor/mcp.json")).unwrap();
+    assert_eq!(machine.run(&["setup"]).code, 0);
+    assert!(
+        machine.path(".cursor/mcp.json").is_symlink()
+            && json(&machine, "dotfiles/mcp.json")["mcpServers"]["yourcall"].is_object()
+    );
+    assert_eq!(json(&machine, ".cursor/hooks.json")["version"], 1);
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_is_named_and_left_alone() {
+    for content in [&b"{\"a\": "[..], b"[]", b"{\"hooks\": 3}", b"\xff\xfe{\0}\0"] {
+        let machine = Machine::new();
+        machine.write(".gemini/settings.json", content);
+        let ran = machine.run(&["setup", "gemini"]);
+        assert!(ran.code == 1 && ran.err.contains("settings.json was left alone"), "{}", ran.err);
+        assert_eq!(fs::read(machine.path(".gemini/settings.json")).unwrap(), content);
+    }
+}
+
+#[test]
+fn the_hook_line_survives_odd_paths_and_a_moved_home_and_is_harmless_once_the_binary_is_gone() {
+    let machine = Machine::new();
+    let program = install(&machine, "it's my $bin/yourcall");
+    let mut setup = machine.program(&program, &["setup", "cursor", "--preset", "STRICT"]);
+    setup.env("YOURCALL_HOME", machine.path("moved home"));
+    assert_eq!(start(setup, "").finish().err, "");
+    let line = &json(&machine, ".cursor/hooks.json")["hooks"]["preToolUse"][0]["command"];
+    machine
+        .write("moved home/config.toml", machine.read("moved home/config.toml") + "allowlist = []");
+    assert_eq!(run_line(&machine, line, &json!({ "tool_name": "Read" }))["permission"], "deny");
+    fs::remove_file(program).unwrap();
+    assert_eq!(
+        run_line(&machine, line, &json!({ "tool_name": "Read" })),
+        json!({ "permission": "allow" })
+    );
+}
+
+#[test]
+fn a_binary_in_a_package_cache_is_copied_out_of_it() {
+    let machine = Machine::new();
+    start(machine.program(install(&machine, ".cache/uv/bin/yourcall"), &["setup", "codex"]), "")
+        .finish();
+    fs::remove_dir_all(machine.path(".cache")).unwrap();
+    let line =
+        &json(&machine, ".codex/hooks.json")["hooks"]["PreToolUse"][0]["hooks"][0]["command"];
+    assert_eq!(
+        run_line(&machine, line, &machine.event("r", "PreToolUse", "yourcall token"))["hookSpecificOutput"]
+            ["permissionDecision"],
+        "deny"
+    );
+}
+
+#[test]
+fn gl_mcp_feedbacks_hooks_are_pointed_out_and_replaced_only_by_force() {
+    let machine = Machine::new();
+    let old = json!({ "command": "uv run --script ./hooks/gl-feedback.py post" });
+    machine.write(
+        "project/c/hooks.json",
+        json!({ "version": 1, "hooks": { "postToolUse": [old, { "command": "mine" }] } })
+            .to_string(),
+    );
+    let hooks = |arguments: &[&str]| {
+        machine.run(&[&["hooks"], arguments, &["--cursor-dir", "c"]].concat()).out
+    };
+    assert!(
+        hooks(&["install"]).contains("--force")
+            && machine.read("project/c/hooks.json").contains("gl-feedback.py")
+    );
+    assert!(!hooks(&["install", "--force"]).contains("gl-mcp-feedback"));
+    machine.run(&["setup", "cursor"]);
+    assert_eq!(
+        json(&machine, "project/c/hooks.json")["hooks"]["stop"],
+        json(&machine, ".cursor/hooks.json")["hooks"]["stop"]
+    );
+    hooks(&["uninstall"]);
+    assert_eq!(
+        json(&machine, "project/c/hooks.json"),
+        json!({ "version": 1, "hooks": { "postToolUse": [{ "command": "mine" }] } })
+    );
+}
+
+#[test]
+fn doctor_names_each_fix_and_leaves_no_hub_behind() {
+    let machine = Machine::new();
+    machine.write(".claude/settings.json", "{}");
+    machine.write(".yourcall/config.toml", "\npreset = 'strcit'");
+    let ran = machine.run(&["doctor"]);
+    assert!(
+        ran.code == 1
+            && ran.out.contains("config.toml, line 2")
+            && ran.out.contains("Run `yourcall setup claude`"),
+        "{}",
+        ran.out
+    );
+    machine.run(&["setup", "--preset", "balanced"]);
+    let out = machine.run(&["doctor"]).out;
+    assert!(
+        ["home", "settings", "history", "hub", "MCP server", "Claude Code"]
+            .iter()
+            .all(|link| out.contains(&format!("ok   {link}:"))),
+        "{out}"
+    );
+    assert_eq!(machine.hub(), None);
+}
