@@ -27,6 +27,7 @@ export class Machine {
     PATH: [this.folder("bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
   };
   readonly programs: Program[] = [];
+  private disposed = false;
 
   constructor() {
     fs.mkdirSync(this.data, { mode: 0o700 });
@@ -52,6 +53,7 @@ export class Machine {
   }
 
   spawn(command: string, args: string[], env: Env = {}): Program {
+    if (this.disposed) throw new Error("The test is over.");
     const program = new Program(command, args, this.project(), { ...this.env, ...env });
     this.programs.push(program);
     return program;
@@ -67,8 +69,12 @@ export class Machine {
 
   /** The hub as it last recorded itself. */
   hub(): { url: string; pid: number } | undefined {
-    const path = join(this.data, "hub.json");
-    return fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, "utf8")) : undefined;
+    try {
+      return JSON.parse(fs.readFileSync(join(this.data, "hub.json"), "utf8"));
+    } catch {
+      // Not there yet, or half written.
+      return undefined;
+    }
   }
 
   get url(): string {
@@ -96,7 +102,11 @@ export class Machine {
 
   /** Ends what was started here, and a detached hub that any of it started. */
   async dispose(): Promise<void> {
-    const ended = this.programs.map((program) => program.kill());
+    this.disposed = true;
+    // The holder goes last, or whatever was waiting on it would start another hub.
+    const holder = this.programs.find((program) => program.child.pid === this.hub()?.pid);
+    await Promise.all(this.programs.filter((one) => one !== holder).map((one) => one.kill()));
+    await holder?.kill();
     const hub = this.hub();
     if (hub && !this.programs.some((program) => program.child.pid === hub.pid)) {
       try {
@@ -105,7 +115,6 @@ export class Machine {
         // It has already gone.
       }
     }
-    await Promise.all(ended);
     fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -57,13 +57,20 @@ test("signing out revokes the cookie", async ({ chat, context, complaints }) => 
   await expect(chat.page.getByText("yourcall open")).toBeVisible();
 });
 
-test("rotating the person's token signs an open tab out", async ({ machine, chat, complaints }) => {
+test("rotating the person's token signs an open tab out", async ({
+  machine,
+  agent,
+  chat,
+  complaints,
+}) => {
   complaints.allow(REFUSED);
   complaints.allow(HUB_AWAY);
   await machine.run("token", "--rotate");
+  agent.ask("Asked after the rotation?");
   await expect(chat.banner).toContainText("This browser is signed out");
+  await expect(chat.rooms).toHaveCount(0);
   await chat.visit(await machine.run("url"));
-  await expect(chat.heading).toHaveText("Inbox");
+  await expect(chat.rooms).toHaveCount(1);
 });
 
 test("an image needs the cookie too", async ({ chat, claude: _, request }) => {
@@ -80,6 +87,8 @@ test("a host name that is not allowed is refused", async ({
   complaints,
 }) => {
   complaints.allow(REFUSED);
+  // The refusal is not our page, so the browser guesses at an icon.
+  complaints.allow(/favicon\.ico/);
   const link = named("rebound.test", await machine.run("url"));
   expect((await page.goto(link)).status()).toBe(403);
   machine.configure('allowed_hosts = ["rebound.test"]');

@@ -113,3 +113,19 @@ base(
     for (const secret of ["launch", "code=", ...tokens]) expect(sent).not.toContain(secret);
   },
 );
+
+test("a request that the person has seen fires no webhook", async ({
+  machine,
+  agent,
+  chat,
+  claude,
+  loopback,
+}) => {
+  const topic = await loopback.site();
+  machine.configure(`webhook = "${topic.url}"\nwebhook_after = 4`);
+  agent.ask("Seen?", { conversation_id: claude.session });
+  await chat.pending.click();
+  agent.ask("Unseen?", { project_directory: machine.project("billing") });
+  await expect.poll(() => topic.received).not.toEqual([]);
+  expect(topic.received).toMatchObject([{ body: expect.stringContaining("billing") }]);
+});

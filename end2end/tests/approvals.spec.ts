@@ -35,15 +35,14 @@ test("Deny gives the agent the person's reason", async ({ chat, claude }) => {
 });
 
 test("an edited call runs as edited, and the agent is told", async ({ chat, claude }) => {
-  const reply = claude.propose("Bash", { command: "touch held", description: "Make a file" });
+  const reply = claude.propose("Bash", { command: "touch held", description: "A file" }, "call");
   await chat.decide("Edit…");
   await chat.box("Edited call").fill("touch other");
   await chat.decide("Approve");
-  expect(await reply).toMatchObject({
-    decision: "allow",
-    input: { command: "touch other", description: "Make a file" },
-    told: expect.stringContaining("touch other"),
-  });
+  const input = { command: "touch other", description: "A file" };
+  expect(await reply).toMatchObject({ decision: "allow", input });
+  const ran = { tool_name: "Bash", tool_input: input, tool_use_id: "call", tool_response: {} };
+  expect((await claude.hook("PostToolUse", ran)).told).toMatch(/changed.*touch other/);
   await expect(chat.timeline).toContainText(/approved it with changes.*changed it:touch other/s);
 });
 

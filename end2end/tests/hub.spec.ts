@@ -114,21 +114,31 @@ test("a broken config file is reported with its line, until it is fixed", async 
   chat,
 }) => {
   machine.configure("open_browser = false\n\nqueue_limit = three");
+  await chat.reload();
   await expect(chat.banner).toContainText(/config\.toml.*line 3/s);
   machine.configure("queue_limit = 3");
+  await chat.reload();
   await expect(chat.banner).toHaveCount(0);
 });
 
 test("the page asks no other host, and a reload fetches no asset again", async ({
   machine,
-  chat,
+  agent: _,
+  playwright,
+  launchOptions,
 }) => {
+  // A real profile: the usual one keeps its cache in memory, too little for a debug build's WASM.
+  const profile = machine.folder("profile");
+  const browser = await playwright.chromium.launchPersistentContext(profile, launchOptions);
+  const chat = new Chat(await browser.newPage());
+  await chat.visit(await machine.run("url"));
   const loaded = () =>
     chat.page.evaluate(() => performance.getEntriesByType("resource").map((one) => one.toJSON()));
   const origins = (await loaded()).map(({ name }) => new URL(name).origin);
   expect(new Set(origins)).toEqual(new Set([machine.url]));
   await chat.reload();
   const assets = (await loaded()).filter(({ name }) => /\.(js|css|wasm)\b/.test(name));
+  await browser.close();
   expect(assets.length).toBeGreaterThanOrEqual(3);
   expect(assets.filter((asset) => asset.transferSize > 0).map(({ name }) => name)).toEqual([]);
 });

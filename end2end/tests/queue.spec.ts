@@ -24,7 +24,12 @@ test("a queued message goes out once, after the next tool call", async ({ chat, 
   await expect(chat.sent).toContainText("Delivered");
 });
 
-test("a fourth message is refused and stays in the composer", async ({ chat, claude: _ }) => {
+test("a fourth message is refused and stays in the composer", async ({
+  chat,
+  claude: _,
+  complaints,
+}) => {
+  complaints.allow(/status of 409/);
   for (const text of ["One", "Two", "Three"]) await chat.send(text);
   await chat.composer.fill("Four");
   await chat.press("Send");

@@ -114,14 +114,15 @@ test("earlier history loads on scrolling up", async ({ machine, chat }) => {
 });
 
 test("entries from an earlier day get a date", async ({ chat, claude }) => {
-  await claude.endTurn("Finished.");
-  await expect(chat.timeline).toContainText("Finished.");
-  await expect(chat.timeline.locator(".day")).toHaveCount(0);
-  // The page follows the hub's clock, so its own has to jump between two updates.
-  await chat.page.evaluate(() => {
-    const now = Date.now;
-    Date.now = () => now() + 24 * 60 * 60 * 1000;
+  // The page goes by the hub's clock, so that is put forward on the way.
+  await chat.page.routeWebSocket(/live/, (tab) => {
+    tab.connectToServer().onMessage((message) => {
+      const update = JSON.parse(message.toString());
+      tab.send(JSON.stringify({ ...update, now: update.now + 24 * 60 * 60 * 1000 }));
+    });
   });
-  await expect(chat.rooms).toContainText("Yesterday");
+  await chat.reload();
+  await claude.endTurn("Finished.");
   await expect(chat.timeline.locator(".day")).toHaveText("Yesterday");
+  await expect(chat.rooms).toContainText("Yesterday");
 });
