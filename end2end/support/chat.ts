@@ -1,6 +1,7 @@
 // The page in one tab, by the names that a person sees.
 
-import { expect, type Locator, type Page } from "@playwright/test";
+import { writeFileSync } from "node:fs";
+import { expect, type Locator, type Page, test } from "@playwright/test";
 import type { Picture } from "./pictures.ts";
 
 export class Chat {
@@ -91,7 +92,12 @@ export class Chat {
   }
 
   async pick(...pictures: Picture[]): Promise<void> {
-    await this.page.getByLabel("Attach").setInputFiles(pictures);
+    const paths = pictures.map(({ name, buffer }) => {
+      const path = test.info().outputPath(name);
+      writeFileSync(path, buffer);
+      return path;
+    });
+    await this.page.getByLabel("Attach").setInputFiles(paths);
   }
 
   /** Picks images, and waits until the draft holds them. */

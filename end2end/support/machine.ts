@@ -7,7 +7,7 @@ import { type Env, Program } from "./program.ts";
 
 export const PROJECT = "shop-api";
 
-function binary(): string {
+export function binary(): string {
   const path = process.env.YOURCALL_BIN;
   if (!path || !fs.existsSync(path)) {
     throw new Error("Set YOURCALL_BIN to a built yourcall, or run `./dev test`.");

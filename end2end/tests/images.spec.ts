@@ -24,7 +24,7 @@ for (const how of ["paste", "drop"] as const) {
 
 test("WebP, GIF and a JPEG named .png arrive with their true types", async ({ chat, question }) => {
   const webp = await encoded(chat.page, "image/webp", "photo.webp");
-  const jpeg = { ...(await encoded(chat.page, "image/jpeg", "photo.png")), mimeType: "image/png" };
+  const jpeg = await encoded(chat.page, "image/jpeg", "photo.png");
   const pixel = Buffer.from("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=", "base64");
   await chat.attach(webp, jpeg, { name: "dot.gif", mimeType: "image/gif", buffer: pixel });
   await chat.send("Three kinds");

@@ -72,6 +72,14 @@ test("a wait is capped at ten minutes", async ({ agent, chat }) => {
   await expect(chat.page.getByRole("timer")).toHaveText(/Times out in (10:00|9:\d\d)$/);
 });
 
+test("progress keeps coming while a question waits", async ({ agent }) => {
+  const steps = [];
+  agent.ask("Ready?", {}, { onprogress: (step) => steps.push(step) });
+  await expect.poll(() => steps.length, { timeout: 45_000 }).toBeGreaterThan(1);
+  expect(steps[1].progress).toBeGreaterThan(steps[0].progress);
+  expect(steps[1].total).toBeGreaterThan(steps[1].progress);
+});
+
 test("asking again after timeouts is bounded", async ({ machine, agent }) => {
   machine.configure("max_reasks = 1\n[timeouts]\nquestion = 1");
   const first = await agent.ask("Are you there?");

@@ -72,6 +72,13 @@ test("wide tables and long lines scroll inside their card", async ({ agent, chat
   expect(await chat.overflow()).toBe(0);
 });
 
+test("the copy button covers no code", async ({ agent, chat }) => {
+  agent.ask(fenced("", "long ".repeat(100)));
+  await chat.attend();
+  const code = await chat.pending.locator("pre").boundingBox();
+  expect((await chat.button("Copy").boundingBox()).x).toBeGreaterThanOrEqual(code.x + code.width);
+});
+
 test("a summary over 128 KiB is shown as plain text", async ({ agent, chat }) => {
   agent.ask(`**Start**\n${"A line of a very long log.\n".repeat(5000)}`);
   await chat.attend();

@@ -11,6 +11,18 @@ test("a room shows its project, host, folder and first prompt", async ({ chat, c
   await expect(chat.group("Working")).toContainText("shop-api");
 });
 
+test("the hook's conversation id replaces one that the agent made up", async ({
+  agent,
+  chat,
+  claude,
+}) => {
+  const made = { summary: "Which room?", conversation_id: "made-up" };
+  const { input } = await claude.propose("mcp__yourcall__interactive_feedback", made);
+  agent.call("interactive_feedback", input);
+  await expect(chat.pending).toHaveText("Which room?");
+  await expect(chat.rooms).toHaveCount(1);
+});
+
 test("tool calls fold into one line, without their outputs", async ({ chat, claude }) => {
   await claude.run("npm test", "private output");
   await claude.use("Write", { file_path: `${claude.cwd}/cart.js`, content: "private content" });

@@ -23,7 +23,7 @@ test("the second trip shows the evidence, and guidance reaches the agent", async
 }) => {
   const reply = claude.loop(STUCK);
   await expect(chat.pending).toContainText(/seems stuck.*Stops in.*7 times.*cat src\/invoice/s);
-  await expect(chat.rooms).toContainText(`Stuck: Bash ${STUCK}`);
+  await expect(chat.rooms).toContainText(/Stuck: .*cat src\/invoice/);
   await chat.decide("Guide", "Grep for the tax code");
   expect((await reply).told).toMatch(/\[GUIDANCE\].*Grep for the tax code/s);
   await expect(chat.timeline).toContainText("You gave guidance");

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Editor } from "../support/agent.ts";
 import { test as base, expect } from "../support/fixtures.ts";
-import type { Machine } from "../support/machine.ts";
+import { binary, type Machine } from "../support/machine.ts";
 
 const SERVER = fileURLToPath(
   import.meta.resolve("@modelcontextprotocol/server-filesystem/dist/index.js"),
@@ -134,6 +134,19 @@ test("the server's own requests reach the client", async ({ machine, agent: _ })
   await files.connect();
   await expect.poll(() => files.program.stderr).toMatch(/updated allowed directories/i);
   expect((await files.call("list_allowed_directories")).text).toContain("granted");
+});
+
+// The filesystem server has no prompts and reports no progress, but yourcall's own server does.
+test("prompts, progress and cancellation pass through", async ({ machine, agent, chat }) => {
+  const args = ["wrap", "--pass", "interactive_feedback", "--", binary(), "server"];
+  const inner = await new Editor(machine.start(args)).connect();
+  const prompt = { name: "chat" };
+  expect(await inner.client.getPrompt(prompt)).toEqual(await agent.client.getPrompt(prompt));
+  const editor = new AbortController();
+  await new Promise((onprogress) => inner.ask("Ready?", {}, { onprogress, signal: editor.signal }));
+  await chat.attend();
+  editor.abort();
+  await expect(chat.timeline).toContainText("Cancelled: the agent is no longer waiting");
 });
 
 test("closing stdin ends the server and the wrapper", async ({ files }) => {
