@@ -302,5 +302,26 @@ fn a_projects_file_can_only_tighten() {
         Ask
     );
     assert_eq!(policy_with("preset = 'off'", "").judge(&sudo).verdict, Pass);
+    assert_eq!(
+        policy_with("wrappers = ['rm']", "wrappers = ['rm']")
+            .judge(&Call::shell("rm -rf ~"))
+            .verdict,
+        Deny
+    );
     assert_eq!(policy_with("", "preset = 'strict'").judge(&Call::shell("ls")).verdict, Ask);
+}
+
+#[test]
+fn an_agent_started_in_the_home_folder_asks_before_erasing_a_folder_there() {
+    let home = Path::new("/home/dev");
+    let policy = Policy::new(
+        Settings::default(),
+        Settings::default(),
+        Places::new(home, None, home, &home.join(".yourcall")),
+    );
+    let commands = ["rm -rf Documents", "rm -rf shop/build", "rm notes.tmp", "rm -rf ."];
+    assert_eq!(
+        commands.map(|command| policy.judge(&Call::shell(command)).verdict),
+        [Ask, Pass, Pass, Deny]
+    );
 }

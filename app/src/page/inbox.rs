@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use std::sync::Arc;
 
 const CONFIG: &str =
-    r#"{ "mcpServers": { "yourcall": { "command": "yourcall", "timeout": 900 } } }"#;
+    r#"{ "mcpServers": { "yourcall": { "command": "yourcall", "args": ["server"] } } }"#;
 
 #[component]
 pub fn Inbox() -> impl IntoView {
@@ -52,7 +52,7 @@ pub fn Inbox() -> impl IntoView {
 fn Welcome() -> impl IntoView {
     let code = |text: &'static str| {
         view! {
-            <div class="code"><button type="button" class="copy"></button><pre tabindex="0"><code>{text}</code></pre></div>
+            <div class="code"><button type="button" class="copy" title="Copy"></button><pre tabindex="0"><code>{text}</code></pre></div>
         }
     };
     view! {

@@ -50,8 +50,11 @@ async fn is_signed_out() -> bool {
 /// Runs one connection to its end.
 async fn follow(page: Page, build: &str, moves: &mut UnboundedReceiver<()>) -> Option<()> {
     let origin = location().origin().ok()?.replacen("http", "ws", 1);
-    let (mut sink, stream) =
-        WebSocket::open(&format!("{origin}/page/live?build={build}")).ok()?.split();
+    let mut socket = WebSocket::open(&format!("{origin}/page/live?build={build}")).ok()?;
+    // A socket is also "ready" once it has failed to open.
+    futures::future::poll_fn(|context| socket.poll_ready_unpin(context)).await.ok()?;
+    matches!(socket.state(), gloo_net::websocket::State::Open).then_some(())?;
+    let (mut sink, stream) = socket.split();
     let mut stream = stream.fuse();
     let watch = || {
         let watched = (page.current.get_untracked(), page.rev.get_value());

@@ -175,7 +175,7 @@ impl Page {
 
     /// A folder as its owner would write it.
     pub fn folder(self, path: &str) -> String {
-        let home = self.settings.read().user_home.clone();
+        let home = self.settings.read_untracked().user_home.clone();
         match path.strip_prefix(&home) {
             Some(rest) if home.len() > 1 && rest.starts_with(['/', '\\']) => format!("~{rest}"),
             _ => path.to_owned(),

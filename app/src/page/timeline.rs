@@ -19,6 +19,10 @@ pub struct Settled(pub RwSignal<bool>);
 #[component]
 pub fn Timeline() -> impl IntoView {
     let page = Page::get();
+    let today = Memo::new(move |last: Option<&Millis>| {
+        let now = page.now.get();
+        last.copied().filter(|last| clock::same_day(page, *last, now)).unwrap_or(now)
+    });
     // Each shown entry's `seq`, and whether it is the first of its day.
     let rows = Memo::new(move |_| {
         let entries = page.entries.read();
@@ -30,7 +34,7 @@ pub fn Timeline() -> impl IntoView {
         shown.sort_by_key(|entry| {
             (entry.request().is_some_and(|request| request.is_pending()), entry.place)
         });
-        let mut last = page.now.get_untracked();
+        let mut last = today.get();
         let row = |entry: &Arc<Entry>| {
             let new_day = !clock::same_day(page, std::mem::replace(&mut last, entry.at), entry.at);
             (entry.seq, new_day)

@@ -39,11 +39,7 @@ impl Policy {
     }
 
     pub fn read(&self, call: &Call) -> Facts {
-        Facts::of(
-            call,
-            &self.places,
-            &[self.person.wrappers.as_slice(), &self.project.wrappers].concat(),
-        )
+        Facts::of(call, &self.places, &self.person.wrappers)
     }
 
     /// The strictest rule that matches. Among equals, the person's come before the built-in ones.

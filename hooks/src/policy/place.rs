@@ -152,6 +152,13 @@ impl Places {
             }
             Access::Erase if covers(&self.project) && self.project != self.temp => "delete-project",
             _ if deletes && self.is_history(whole, access) => "git-repository",
+            // An agent that was started in the home folder has no project to speak of.
+            Access::Erase
+                if reaches(&self.project, &self.home)
+                    && below(whole, &self.project).is_some_and(|inner| !inner.contains('/')) =>
+            {
+                "delete-outside"
+            }
             _ if within(path, &self.project)
                 || self.is_temporary(if deletes { whole } else { path }, deletes) =>
             {

@@ -24,7 +24,7 @@ pub struct Settings {
     pub disabled_rules: Vec<String>,
     #[serde(rename = "rule", deserialize_with = "Settings::rules")]
     pub rules: Vec<Rule>,
-    /// More programs that run the command which follows them.
+    /// More programs that run the command which follows them. A project's are ignored.
     pub wrappers: Vec<String>,
 }
 

@@ -55,6 +55,13 @@ impl Change {
         self.after.split('"').any(is_legacy_hook) || self.after.contains("gl-feedback.py\\\" ")
     }
 
+    /// Whether it also starts gl-mcp-feedback, whose tool has the same name as ours.
+    pub fn leaves_legacy_server(&self) -> bool {
+        ["\"gl-mcp-feedback", "\"mcp-feedback-enhanced"]
+            .iter()
+            .any(|name| self.after.contains(name))
+    }
+
     /// Copies the old file to `NAME.bak`, then writes the new one.
     pub fn apply(&self) -> Result<(), Error> {
         let write = || {

@@ -15,7 +15,7 @@ pub struct Options {
     /// Ask for approval instead of a reply
     #[arg(long)]
     approve: bool,
-    /// [default: the room of this folder's project]
+    /// [default: one room for this project's scripts]
     #[arg(long, value_name = "ID")]
     room: Option<RoomId>,
     /// Seconds to wait, 840 at most
@@ -34,7 +34,9 @@ pub fn run(home: Home, Options { approve, room, timeout, text }: Options) -> Res
     let config = Config::load(&home);
     config.address()?;
     let (policy, _) = config.policy(&home, &std::env::current_dir()?, None);
-    let origin = Origin::new(room.as_ref().map(RoomId::as_str), &policy.places.project, "Script");
+    let mut origin = Origin::new(None, &policy.places.project, "Script");
+    // A room of its own, or a message queued for the project's agent would answer the script.
+    origin.room = room.map_or_else(|| format!("ask-{}", origin.room).parse(), Ok)?;
     let ask = if approve {
         Ask::Approval(Approval { summary, ..Approval::default() })
     } else {
@@ -74,6 +76,9 @@ pub fn run(home: Home, Options { approve, room, timeout, text }: Options) -> Res
         say!("{line}");
     }
     link.settle(&room, &id, true);
+    if answer.by == app::model::Decider::Queue {
+        tell("this was already queued in the room, so nobody saw the question.");
+    }
     if answer.action == Action::End {
         tell("the conversation was ended.");
     }

@@ -9,8 +9,9 @@ use crate::{process, web};
 use anyhow::Result;
 use app::model::text::visible;
 use serde_json::{Value, json};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use tempfile::TempDir;
 
 const ROOM: &str = "demo";
 const SETTINGS: &str =
@@ -47,27 +48,28 @@ pub fn run() -> Result<()> {
     std::fs::write(home.path(config::FILE), SETTINGS)?;
     Config::load(&home).address()?;
     let (session, server) = Session::start(yourcall(&home)?, "Demo agent")?;
-    // Killed, because a server that exits in its own time would leave a hub behind for the tab.
     let leftovers = Arc::new(Mutex::new(Some((server, scratch))));
-    let clean_up = move || {
-        if let Ok(mut leftovers) = leftovers.lock()
-            && let Some((mut server, _scratch)) = leftovers.take()
-        {
-            let _ = server.kill().and_then(|()| server.wait());
-            let _ = std::io::Write::write_all(
-                &mut std::io::stdout(),
-                format!("\n{NEXT_STEP}\n").as_bytes(),
-            );
-        }
-    };
-    let interrupted = clean_up.clone();
+    let interrupted = leftovers.clone();
     process::on_interruption(move || {
-        interrupted();
+        // Holding the lock to the end keeps the tour from reporting the server's death.
+        let mut leftovers = interrupted.lock().unwrap_or_else(PoisonError::into_inner);
+        clean_up(leftovers.take());
         std::process::exit(0);
     })?;
     let outcome = Agent { home, project: project.to_string_lossy().into_owned(), session }.tour();
-    clean_up();
+    clean_up(leftovers.lock().unwrap_or_else(PoisonError::into_inner).take());
     outcome
+}
+
+/// The server is killed, because one that exits in its own time would leave a hub behind for the tab.
+fn clean_up(leftovers: Option<(Child, TempDir)>) {
+    if let Some((mut server, _scratch)) = leftovers {
+        let _ = server.kill().and_then(|()| server.wait());
+        let _ = std::io::Write::write_all(
+            &mut std::io::stdout(),
+            format!("\n{NEXT_STEP}\n").as_bytes(),
+        );
+    }
 }
 
 impl Agent {

@@ -29,7 +29,10 @@ pub fn run(home: Home) -> Result<ExitCode> {
         ("history", history(&home)),
         ("hub", hub(&link)),
     ];
-    checks.push(("MCP server", server(&home, &link)));
+    // It would only fail for the same reason, or set a damaged database aside unasked.
+    if checks.iter().all(|(name, outcome)| *name == "settings" || outcome.is_ok()) {
+        checks.push(("MCP server", server(&home, &link)));
+    }
     let hosts: Vec<_> = Target::NAMES
         .into_iter()
         .map(|(_, target)| target)
@@ -37,10 +40,12 @@ pub fn run(home: Home) -> Result<ExitCode> {
         .collect();
     checks.extend(hosts.iter().map(|target| (target.title(), host(&home, *target))));
     checks.push(("hooks", Ok(last_event(&home, hosts.is_empty()))));
-    checks.push((
-        "page",
-        assets::has_wasm().then(|| opening(&config).to_owned()).context(assets::NO_WASM),
-    ));
+    if !link.is_remote() {
+        checks.push((
+            "page",
+            assets::has_wasm().then(|| opening(&config).to_owned()).context(assets::NO_WASM),
+        ));
+    }
     for (name, outcome) in &checks {
         let line = outcome.as_ref().map_or_else(
             |error| format!("FIX  {name}: {error:#}"),
@@ -97,7 +102,10 @@ fn history(home: &Home) -> Result<String> {
     if !path.exists() {
         return Ok("none yet".into());
     }
-    Store::reader(&path)?.examine().with_context(|| path.display().to_string())?;
+    let fix = "To begin a new one, close your editors and move it away";
+    Store::reader(&path)?
+        .examine()
+        .map_err(|error| anyhow!("{}: {error}. {fix}", path.display()))?;
     Ok(shown(&path))
 }
 
@@ -108,9 +116,20 @@ fn hub(link: &Link) -> Result<String> {
     }
     let (url, who) =
         (link.url()?, holder.map_or("it".to_owned(), |holder| format!("process {}", holder.pid)));
-    let health: Health = link
-        .http(Role::Agent, "/api/v1/health", None::<&()>, PATIENCE)
-        .map_err(|_| anyhow!("{url} does not answer. If {who} is suspended, resume or end it"))?;
+    let health: Health =
+        link.http(Role::Agent, "/api/v1/health", None::<&()>, PATIENCE).map_err(|refusal| {
+            let cause = refusal
+                .message
+                .trim_end_matches(crate::link::SEE_DOCTOR)
+                .trim_end_matches('.')
+                .to_owned();
+            match link.is_remote() {
+                true => {
+                    anyhow!("{cause}. Check {url}, and that this machine trusts its certificate")
+                }
+                false => anyhow!("{cause}. If {who} is suspended, resume or end it"),
+            }
+        })?;
     ensure!(
         health.version == env!("CARGO_PKG_VERSION"),
         "{url} runs version {}. Restart {who} to run this one",

@@ -91,6 +91,9 @@ pub fn token(home: &Home, Token { agent, rotate }: Token) -> Result<()> {
         home.rotate(role)?;
     }
     say!("{}", home.token(role)?);
+    if Link::new(home.clone(), &Config::load(home)).is_remote() {
+        tell("this is not a token of the hub that you use. Run this on the hub's machine.");
+    }
     Ok(())
 }
 

@@ -115,13 +115,13 @@ pub fn run(home: &Home, Options { file, json }: Options) -> Result<()> {
     if !json {
         let sum = |count: fn(&Counts) -> usize| all.iter().map(count).sum::<usize>();
         say!(
-            "{} calls: {} denied, {} asked",
+            "Calls: {}, of which {} denied and {} asked",
             sum(|run| run.calls),
             sum(|run| run.denied),
             sum(|run| run.asked)
         );
         say!(
-            "{} runs: {} warned, {} corrected, {} paused",
+            "Runs: {}, of which {} warned, {} corrected and {} paused",
             all.len(),
             sum(|run| run.warned.min(1)),
             sum(|run| run.corrected.min(1)),

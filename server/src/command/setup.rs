@@ -123,6 +123,7 @@ fn apply(plans: &[Plan], mode: Mode, dry_run: bool) -> Result<Option<bool>> {
             (true, true, true) => "would remove",
             (true, true, false) => "removed",
             (true, false, true) => "would add",
+            (true, false, false) if mode == Mode::Replace => "rewrote",
             (true, false, false) => "added",
         };
         let backup = if change.is_needed() && change.before.is_some() && !dry_run {
@@ -133,6 +134,11 @@ fn apply(plans: &[Plan], mode: Mode, dry_run: bool) -> Result<Option<bool>> {
         say!("  {}: {verb} {}{backup}", shown(&plan.path), plan.what);
         if change.leaves_legacy_hooks() && mode == Mode::Add {
             say!("  {LEGACY_HOOKS}.");
+        }
+        if change.leaves_legacy_server() && mode == Mode::Add {
+            say!(
+                "  gl-mcp-feedback is there too. Delete its entry, or the agent has two `interactive_feedback` tools."
+            );
         }
         outcome = outcome.map(|changed| changed || change.is_needed());
     }

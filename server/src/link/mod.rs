@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 /// Room for the largest answer: ten images, and the text.
 const REPLY_BYTES: u64 = 64 << 20;
 
+pub const SEE_DOCTOR: &str = " `yourcall doctor` says why.";
+
 pub struct Link {
     pub home: Home,
     remote: Result<Option<(Url, String)>, String>,
@@ -48,7 +50,7 @@ pub fn http_client(proxy: Option<ureq::Proxy>) -> ureq::Agent {
 pub fn unreachable(cause: impl std::fmt::Display) -> Refusal {
     Refusal::new(
         Code::Unreachable,
-        format!("The yourcall hub cannot be reached: {cause}. `yourcall doctor` says why."),
+        format!("The yourcall hub cannot be reached: {cause}.{SEE_DOCTOR}"),
     )
 }
 

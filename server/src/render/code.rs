@@ -11,9 +11,9 @@ const LINE_BYTES: usize = 1000;
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
 pub fn block(html: &str) -> String {
-    // The HTML parser keeps a newline after `<code>`, so the text needs no guard.
+    // This is stored, and shown in any language, so the style sheet gives the button its label.
     format!(
-        "<div class=\"code\"><button type=\"button\" class=\"copy\"></button><pre tabindex=\"0\"><code>{html}</code></pre></div>"
+        "<div class=\"code\"><button type=\"button\" class=\"copy\" title=\"Copy\"></button><pre tabindex=\"0\"><code>{html}</code></pre></div>"
     )
 }
 

@@ -25,6 +25,8 @@ use std::sync::Arc;
 /// Room for 1 MiB of text in which every byte is escaped, and the file that a write replaces.
 pub const JSON_BYTES: usize = 8 << 20;
 
+const TOO_MUCH_JSON: &str = "The request is too large. Text is limited to 1 MiB.";
+
 type Shared = State<Arc<Hub>>;
 
 #[derive(Serialize, Deserialize, schemars::JsonSchema)]
@@ -72,9 +74,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Refused;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refused> {
-        let bytes =
-            bounded(request, JSON_BYTES, "The request is too large. Text is limited to 1 MiB.")
-                .await?;
+        let bytes = bounded(request, JSON_BYTES, TOO_MUCH_JSON).await?;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         Ok(Self(serde_json::from_slice(json).map_err(|error| {
             Refusal::invalid(format!("The body is not the JSON that this route takes: {error}"))

@@ -261,23 +261,33 @@ async fn sign_out(State(hub): Shared, headers: HeaderMap) -> Result<Redirect, Re
 }
 
 /// A server function finds no desk if the browser is signed out, and refuses in the form that the page reads.
-async fn call(State(hub): Shared, request: Request) -> Reply {
+async fn call(State(hub): Shared, request: Request) -> Response {
     let desk = access::browser(&hub, request.headers())
         .ok()
         .map(|browser| Arc::new(browser) as Arc<dyn Desk>);
-    let headers = request.headers().clone();
-    let uri = request.uri().clone();
-    let mut request = Request::new(
-        bounded(request, super::JSON_BYTES, "The request is too large. Text is limited to 1 MiB.")
-            .await?
-            .into(),
-    );
-    (*request.method_mut(), *request.uri_mut(), *request.headers_mut()) =
-        (axum::http::Method::POST, uri, headers);
-    Ok(leptos_axum::handle_server_fns_with_context(
-        move || desk.clone().into_iter().for_each(provide_context),
-        request,
+    let refuse = |refusal: Refusal| (status(&refusal), Json(refusal)).into_response();
+    let (head, body) = request.into_parts();
+    let body = match bounded(
+        Request::from_parts(head.clone(), body),
+        super::JSON_BYTES,
+        super::TOO_MUCH_JSON,
     )
     .await
-    .into_response())
+    {
+        Ok(body) => body,
+        Err(refusal) => return refuse(refusal),
+    };
+    let provide = move || desk.clone().into_iter().for_each(provide_context);
+    let response = leptos_axum::handle_server_fns_with_context(
+        provide,
+        Request::from_parts(head, body.into()),
+    )
+    .await
+    .into_response();
+    if response.status() != StatusCode::INTERNAL_SERVER_ERROR {
+        return response;
+    }
+    // Leptos gives every refusal this status.
+    let bytes = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    refuse(serde_json::from_slice(&bytes).unwrap_or_else(Refusal::invalid))
 }

@@ -180,10 +180,10 @@ impl Reader<'_> {
             }),
             _ if self.wrappers.iter().any(|name| name.eq_ignore_ascii_case(program)) => {
                 // Its own arguments are not known, so the command may start at any of the first few.
-                (0..words.len().min(8))
-                    .filter(|&at| !words[at].starts_with('-'))
-                    .map(|at| self.subshell(|reader| reader.wrapped(&words[at..], stdin)))
-                    .collect()
+                for at in (0..words.len().min(8)).filter(|&at| !words[at].starts_with('-')) {
+                    self.subshell(|reader| reader.wrapped(&words[at..], stdin));
+                }
+                return None;
             }
             _ => {
                 self.interpreter(program, words, stdin);
