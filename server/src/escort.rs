@@ -254,9 +254,13 @@ impl Escort<'_> {
         else {
             return Reply::Nothing;
         };
-        // The host may have been answered first, and would then drop a note.
+        // The host may have been answered first, and would then drop this reply, so a note also stays queued.
         self.with_note(String::new(), &polled, false);
-        approval_refusal(&polled, self.lang()).map_or(Reply::Allow(None), Reply::Deny)
+        let note = polled.request.answer().map_or("", |answer| {
+            &answer.text[..answer.text.floor_char_boundary(CONTEXT_BYTES / 2)]
+        });
+        approval_refusal(&polled, self.lang())
+            .map_or(Reply::Allow(None), |refusal| Reply::Deny(self.lang().with_note(refusal, note)))
     }
 
     pub fn after(&self, call: &Call, outcome: &Outcome, lease: &RequestId) -> Aftermath {

@@ -98,6 +98,11 @@ impl Host {
         self == Self::Claude
     }
 
+    /// A headless Claude Code would wait for the hook that wakes it, and so would the other hosts that read its settings.
+    pub fn can_be_woken(self) -> bool {
+        self == Self::Claude && std::env::var("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Ok("0")
+    }
+
     /// Whether the only way to end its run is to let this call go on to the host's prompt.
     pub fn aborts_at_prompt(self, call: &Call) -> bool {
         self == Self::Copilot && copilot::is_prompted(call)

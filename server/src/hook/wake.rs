@@ -14,11 +14,10 @@ use yourcall_hooks::{event::Event, host::Host};
 const TRIES: u32 = 40;
 
 pub fn run(link: &Link, config: &Config, host: Host, event: &Event) -> ExitCode {
-    // Other hosts that read Claude Code's settings would wait for this hook to end.
     let room = event
         .conversation
         .as_ref()
-        .filter(|_| host == Host::Claude && link.url().is_ok())
+        .filter(|_| host.can_be_woken() && link.url().is_ok())
         .and_then(|id| id.parse().ok());
     if room.and_then(|room| wait(link, config, room)).is_some() {
         return ExitCode::from(2);
