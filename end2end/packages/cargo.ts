@@ -1,0 +1,42 @@
+// `cargo install --git`, from a clone that is gone by the time the binary runs.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Machine } from "../support/machine.ts";
+import { runQuestion } from "./question.ts";
+
+/** Cargo keeps two copies of a repository, in folders that start with its name. */
+function removeCopies(name: string): void {
+  for (const kind of ["db", "checkouts"]) {
+    const folder = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "git", kind);
+    const copies = existsSync(folder) ? readdirSync(folder) : [];
+    for (const copy of copies.filter((copy) => copy.startsWith(`${name}-`))) {
+      rmSync(join(folder, copy), { recursive: true });
+    }
+  }
+}
+
+/** Installs the last commit. Only the build has the caller's environment, to reuse dependencies. */
+export async function cargo(machine: Machine, repo: string): Promise<void> {
+  const name = `clone-of-${basename(machine.home)}`;
+  const [clone, root] = [join(machine.home, name), machine.folder("cargo")];
+  // As in .cargo/config.toml, which `--git` does not read. Without it, Leptos is compiled again.
+  const env = { ...process.env, LEPTOS_OUTPUT_NAME: "yourcall" };
+  const run = (command: string, ...args: string[]): void => {
+    execFileSync(command, args, { cwd: machine.home, env, stdio: ["ignore", 2, 2] });
+  };
+  try {
+    run("git", "clone", "--quiet", "--no-hardlinks", repo, clone);
+    run("git", "-C", clone, "checkout", "--quiet", "-B", "main");
+    const url = pathToFileURL(clone).href;
+    run("cargo", "install", "--locked", "--git", url, "yourcall", "--root", root);
+  } finally {
+    rmSync(clone, { recursive: true, force: true });
+    removeCopies(name);
+  }
+  const binary = join(root, "bin", "yourcall");
+  await runQuestion(machine, (...args) => machine.spawn(binary, args), binary);
+}
