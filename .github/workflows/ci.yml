@@ -1,0 +1,79 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    env:
+      # Ubuntu's Chromium is a snap, which cannot read the tests' scratch folders.
+      CHROMIUM: /usr/bin/google-chrome
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - name: Install Rust
+        run: |
+          rustup toolchain install 1.96.0 --profile minimal --component clippy,rustfmt --target wasm32-unknown-unknown
+          rustup default 1.96.0
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/yourcall-dev/tools
+            ~/.cache/yourcall-dev/target
+            ~/.cargo/registry
+          key: test-${{ hashFiles('Cargo.lock', 'scripts/tools.sh') }}
+          restore-keys: test-
+      - name: Allow the namespaces that isolate the agent hosts
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
+
+  package:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The older Ubuntu, because a binary needs the C library that it was built with.
+        os: [ubuntu-22.04, macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    env:
+      BINARY: target/release/yourcall${{ startsWith(matrix.os, 'windows') && '.exe' || '' }}
+    steps:
+      - name: Keep line endings as they are committed
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install Rust
+        run: |
+          rustup toolchain install 1.96.0 --no-self-update --profile minimal --target wasm32-unknown-unknown
+          rustup default 1.96.0
+      - run: cargo build --release --locked
+      - run: scripts/package.sh "$BINARY" dist
+      - name: Run the wheel
+        run: |
+          "$(scripts/python-tools.sh)/uvx" --from dist/*.whl yourcall --version
+      - uses: actions/upload-artifact@v4
+        with:
+          name: yourcall-${{ runner.os }}
+          path: dist
+          if-no-files-found: error
