@@ -31,9 +31,7 @@ export interface Room {
   id: string;
   title: string;
   project: string;
-  phase: "working" | "done" | "ended" | "closed";
-  stopped: boolean;
-  wakes: boolean;
+  status: "waiting" | "working" | "stopped" | "done" | "ended" | "closed";
   queued: number;
 }
 
@@ -101,17 +99,14 @@ export class Person {
 
   /** Opens the WebSocket by which the hub knows that a tab is there. Node 20 has no client for it. */
   async openTab(): Promise<Socket> {
-    const session = await this.signIn();
-    const page = await (await fetch(this.url, { headers: session })).text();
-    const build = /data-build="([^"]*)"/.exec(page)?.[1];
     const headers = {
-      ...session,
+      ...(await this.signIn()),
       connection: "upgrade",
       upgrade: "websocket",
       "sec-websocket-version": "13",
       "sec-websocket-key": randomBytes(16).toString("base64"),
     };
-    const request = get(new URL(`/page/live?build=${build}`, this.url), { headers });
+    const request = get(new URL("/page/live", this.url), { headers });
     request.on("response", ({ statusCode }) => {
       request.destroy(new Error(`The WebSocket was refused with ${statusCode}.`));
     });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import type { Person } from "./person.ts";
 import type { Stage } from "./stage.ts";
+import { until } from "./wait.ts";
 import { mark } from "./yourcall.ts";
 
 /** Plays a model that ignores the stop and calls another tool. */
@@ -10,7 +11,7 @@ export async function assertRunStops(
   { host, scratch, agent }: Stage,
   person: Person,
 ): Promise<void> {
-  await person.room((room) => room.stopped);
+  await until("the stop", async () => (await person.timeline()).includes('"notice":"stopped"'));
   let news = await agent.newsOrExit();
   if (news !== undefined) {
     await agent.begin(agent.shell(mark("later")));
@@ -33,6 +34,6 @@ export async function assertPromptResumes(
   await agent.prompt("Try another way.", { resume: true });
   await agent.run(mark("resumed"));
   assert.equal(scratch.marks("resumed"), 1);
-  assert.equal((await person.room()).stopped, false);
+  assert.equal((await person.room()).status, "working");
   assert.equal(await agent.finish(), 0);
 }

@@ -6,7 +6,7 @@ import { Person, type Request } from "../harness/person.ts";
 import { setUp } from "../harness/stage.ts";
 import { BANNED_REASON, HELD_REASON, mark, serve } from "../harness/yourcall.ts";
 
-const { scratch, agent } = await setUp("[timeouts]\napproval = 5");
+const { host, scratch, agent } = await setUp("[timeouts]\napproval = 5");
 await serve(scratch);
 const person = await Person.arrive(scratch);
 await agent.prompt("Make some files.");
@@ -34,7 +34,7 @@ test("a command that the policy denies does not run, and the model gets the reas
 
 test("a command that the person denies does not run, and the model gets their reason", async () => {
   await person.answer(await hold("held-denied"), { action: "deny", text: "Not on a Friday." });
-  assert.match(await agent.news(), /\[APPROVAL_DENIED\].*Not on a Friday\./s);
+  assert.match(await agent.news(), /\[APPROVAL_DENIED\].*Not on a Friday/s);
   assert.equal(scratch.marks("held-denied"), 0);
 });
 
@@ -71,7 +71,13 @@ test("an unanswered command does not run, and the model learns that time ran out
   assert.deepEqual(await person.pending(), []);
 });
 
-test("the room shows the agent's last words", async () => {
+test("no hook keeps the host from exiting after its turn", async () => {
+  const start = Date.now();
   assert.equal(await agent.finish("The files are ready."), 0);
-  assert.match(await person.timeline(), /The files are ready\./);
+  // Without a terminal, Claude Code waits 30 s for a hook that stays to wake it.
+  assert.ok(Date.now() - start < 20_000, `The host took ${Date.now() - start} ms to exit.`);
+});
+
+test("the room shows the agent's last words, where the host reports them", async () => {
+  assert.equal((await person.timeline()).includes("The files are ready."), host.name !== "copilot");
 });

@@ -11,7 +11,7 @@ import { configure, mark, remoteSettings, serve } from "../harness/yourcall.ts";
 // The hub has a home of its own, so that none of the agent's processes can take it over.
 const elsewhere = new Scratch("hub");
 after(() => elsewhere.close());
-configure(elsewhere);
+configure(elsewhere, "[timeouts]\napproval = 10");
 let hub = await serve(elsewhere);
 
 const { scratch, agent } = await setUp();
@@ -38,7 +38,7 @@ test("a held command outlasts a restart of the hub, and runs once when approved"
   assert.equal(scratch.marks("held-restarted"), 1);
 });
 
-test("a hook whose hub dies for good denies the command that it holds", async () => {
+test("a hook whose hub dies for good denies the command at its deadline", async () => {
   await agent.begin(agent.shell(mark("held-orphaned")));
   await person.asked("approval");
   await kill(hub);

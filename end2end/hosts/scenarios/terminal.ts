@@ -53,7 +53,7 @@ test("a command approved on the page is not asked about again by the host", asyn
 for (const text of ["One more thing.", "And another."]) {
   test(`a message sent after the turn has ended wakes the agent, once: ${text}`, async () => {
     await agent.begin({ say: "Finished." });
-    await person.room((room) => room.phase === "done" && room.wakes);
+    await person.room((room) => room.status === "done");
     await person.send(text);
     assert.equal(await agent.timesTold(text), 1);
     await agent.run("echo awake");
