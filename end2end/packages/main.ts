@@ -1,7 +1,6 @@
 // Installs yourcall in each way that it ships, into a scratch home, and runs a question through it.
 
 import { resolve } from "node:path";
-import { test } from "node:test";
 import { Machine } from "../support/machine.ts";
 import { archive } from "./archive.ts";
 import { cargo } from "./cargo.ts";
@@ -17,9 +16,15 @@ if (!repo || names.some((name) => !CHECKS.has(name))) {
 
 for (const [name, check] of CHECKS) {
   if (names.length > 0 && !names.includes(name)) continue;
-  test(name, async (context) => {
-    const machine = new Machine();
-    context.after(() => machine.dispose());
+  const machine = new Machine();
+  try {
     await check(machine, resolve(repo));
-  });
+    console.log(`${name}: passed`);
+  } catch (error) {
+    const stderr = machine.programs.map((program) => program.stderr).join("");
+    console.error(`${name}: FAILED\n`, error, `\n${stderr}`);
+    process.exitCode = 1;
+  } finally {
+    await machine.dispose();
+  }
 }

@@ -55,6 +55,18 @@ test("cancelling a call on /mcp cancels its card", async ({ chat, remote }) => {
   await expect(chat.timeline).toContainText("Cancelled: the agent is no longer waiting");
 });
 
+test("an agent on /mcp that drops its connection cancels its card, and a reply waits", async ({
+  chat,
+  remote,
+}) => {
+  remote.ask("Ready?");
+  await chat.attend();
+  await remote.client.close();
+  await expect(chat.timeline).toContainText("Cancelled: the agent is no longer waiting");
+  await chat.send("Still wanted");
+  await expect(chat.queued).toContainText("Still wanted");
+});
+
 test("/mcp refuses a wrong token, and one that was rotated away", async ({ machine, token }) => {
   await machine.run("token", "--rotate", "--agent");
   for (const stale of ["wrong", token]) {

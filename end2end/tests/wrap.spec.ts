@@ -34,6 +34,18 @@ test("the server's name, tools and read-only results pass through unchanged", as
   expect(await files.client.callTool(read)).toEqual(await bare.client.callTool(read));
 });
 
+test("the card shows all that is written, whatever the file holds now", async ({
+  chat,
+  files,
+  path,
+}) => {
+  const lines = Array.from({ length: 20 }, (_, n) => `line ${n}\n`).join("");
+  writeFileSync(path, lines);
+  files.call("write_file", { path, content: `${lines}the end\n` });
+  await chat.attend();
+  await expect(chat.pending).toContainText(/line 0.*the end/s);
+});
+
 test("a write waits for approval, then happens", async ({ chat, files, path }) => {
   const result = files.call("write_file", { path, content: "hello" });
   await chat.attend();
@@ -62,7 +74,8 @@ test("an edited write happens as edited, and the agent is told", async ({ chat, 
   await chat.attend();
   await chat.decide("Edit…");
   await chat.box("Edited call").fill(JSON.stringify({ path, content: "goodbye" }));
-  await chat.decide("Approve");
+  await expect(chat.button("Approve")).toBeEnabled();
+  await chat.box("Edited call").press("Control+Enter");
   expect((await result).text).toContain("goodbye");
   expect(readFileSync(path, "utf8")).toBe("goodbye");
 });
@@ -117,6 +130,19 @@ test("a queued message rides on the next result, once", async ({ chat, files }) 
   expect(await list()).toMatch(/shop-api.*Look in docs too/s);
   expect(await list()).toBe(plain);
   await expect(chat.sent).toContainText("Delivered");
+});
+
+test("a message skips a structured result on a host that would drop it", async ({
+  machine,
+  chat,
+  path,
+}) => {
+  const files = await new Editor(wrapped(machine).program, "claude-code").connect();
+  await files.call("list_allowed_directories");
+  await chat.enter();
+  await chat.send("Look in docs too");
+  expect((await files.call("list_allowed_directories")).text).not.toContain("Look in docs too");
+  expect((await files.call("read_text_file", { path })).text).toMatch(/ENOENT.*Look in docs too/s);
 });
 
 test("a repeated call is warned of, then corrected", async ({ files }) => {

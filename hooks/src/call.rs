@@ -142,6 +142,14 @@ impl Call {
             .collect()
     }
 
+    /// The command, or else the tool and what it is about.
+    pub fn label(&self) -> String {
+        match self.class() {
+            Class::Shell | Class::PowerShell => self.describe(),
+            _ => format!("{} {}", self.tool, self.describe()).trim_end().to_owned(),
+        }
+    }
+
     /// A line that says what the call is about, with no file contents.
     pub fn describe(&self) -> String {
         let about = match self.class() {

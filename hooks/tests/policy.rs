@@ -71,6 +71,10 @@ fn a_command_is_followed_wherever_the_shell_would_run_it() {
         "cat > x.sh <<'EOF'\nrm -rf ~\nEOF\nchmod +x x.sh && ./x.sh",
         "bash <<'EOF'\r\nrm -rf /\r\nEOF\r\n",
         "bash <<EOF\nEOF=1 rm -rf /\nEOF",
+        "bash <<'EOF' 2>&1 | tail\nrm -rf /\nEOF",
+        "cat <<EOF > x; rm -rf /\ntext\nEOF",
+        "echo ' <<EOF' > /dev/sda | cat",
+        "cat ~/.*/person.token",
         "\u{feff}rm -rf /",
         "rm > /dev/null -rf /",
         "echo 'rm -rf /' | bash",
@@ -111,7 +115,11 @@ fn ordinary_work_passes() {
         "source .venv/bin/activate && pytest -x 2>&1 | tail",
         "git diff --name-only | xargs sed -i s/a/b/",
         "git ls-files -o | while read -r f; do rm \"$f\"; done",
-        "ls ~/*; du -sh ~/.*",
+        "ls ~/*; du -sh ~/.* ~/.[!.]* ~/.??* ~/.[a-z]*",
+        "rm -rf */node_modules **/__pycache__",
+        "python3 - <<'EOF' 2>&1 | tail -20\nprint(1)\nEOF",
+        "node <<EOF > out.txt 2>/dev/null; cat out.txt\n1\nEOF",
+        "python3 <<EOF &\nprint(1)\nEOF",
         "rm -rf \"$(git rev-parse --show-toplevel)/target\"",
         "rm -rf \"$TMPDIR/build-$$\"",
         "",
@@ -176,6 +184,16 @@ fn a_command_past_the_limits_asks() {
         verdict(&"true && ".repeat(300).chars().chain("rm -rf /".chars()).collect::<String>()),
         Deny
     );
+    assert_eq!(verdict(&"a=(".repeat(87_000)), Ask);
+    for quote in ["'", ""] {
+        assert_eq!(
+            verdict(&format!(
+                "cat > big.py <<{quote}EOF{quote}\n{}EOF",
+                "    total = round(price * count)  # 总计\n".repeat(5000)
+            )),
+            Pass
+        );
+    }
     assert_eq!(verdict(&format!("a=xxxxxxxx; {} echo $a", "a=$a$a; ".repeat(200))), Ask);
 }
 

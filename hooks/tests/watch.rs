@@ -165,7 +165,7 @@ fn six_failures_in_a_row_pause_at_once_with_the_errors() {
     let alarm = (0..6).find_map(|n| watch.finished(fail(n), &Limits::default())).unwrap();
     assert_eq!(
         (alarm.stage, alarm.counter, alarm.count, alarm.evidence[5].as_str()),
-        (Pause, Errors, 6, "Bash make 5\nboom 5")
+        (Pause, Errors, 6, "make 5\nboom 5")
     );
 }
 

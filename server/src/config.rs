@@ -155,7 +155,13 @@ impl Config {
             {
                 Self::default()
             }
-            Err(error) => Self::salvage("", format!("{}: {error}", path.display())),
+            Err(error) => Self {
+                broken: Some((
+                    format!("{}: {error}", path.display()),
+                    policy::Settings::unreadable(),
+                )),
+                ..Self::default()
+            },
         }
     }
 
@@ -194,6 +200,7 @@ impl Config {
                 disabled_rules,
                 rules,
                 wrappers,
+                incomplete: false,
             },
             |(_, settings)| settings,
         )

@@ -186,7 +186,7 @@ pub fn start_detached(home: &Home, patience: Duration) -> Result<(), Refusal> {
 
 /// Keeps the page alive for a tab that is open when the holder exits.
 pub fn hand_over(link: &Link) {
-    if link.local.get().is_some_and(|hub| hub.has_tab()) {
+    if link.local.get().is_some_and(|hub| hub.has_tab() || hub.expects_tab()) {
         let _ = spawn(&link.home, Stdio::null());
     }
 }

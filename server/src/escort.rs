@@ -114,8 +114,7 @@ impl Escort<'_> {
 
     pub fn before(&self, call: &Call, judgement: Judgement) -> Reply {
         let blocked = (judgement.verdict == Verdict::Deny).then(|| {
-            let shown =
-                call.command().unwrap_or_else(|| format!("{} {}", call.tool, call.describe()));
+            let shown = call.command().unwrap_or_else(|| call.label());
             Notice::Blocked {
                 call: text::visible(&shown.chars().take(2000).collect::<String>()),
                 rule: judgement.rule.clone(),
@@ -125,7 +124,7 @@ impl Escort<'_> {
         let key = (blocked.is_none() && call.class() != Class::Own)
             .then(|| call_key(call, self.call_id()));
         let mut heard = self.report(Happening::Before { key, blocked }, None).unwrap_or_default();
-        if let Some(pause) = heard.pause.filter(|_| judgement.verdict != Verdict::Deny) {
+        if let Some(pause) = heard.pause.take().filter(|_| judgement.verdict != Verdict::Deny) {
             heard.stopped = self.wait_out(pause);
         }
         match judgement.verdict {
@@ -136,7 +135,7 @@ impl Escort<'_> {
             }
             _ if heard.stopped => Reply::Abort(self.lang().stopped()),
             Verdict::Deny => Reply::Deny(self.lang().blocked(&judgement)),
-            Verdict::Ask => self.approve(call, judgement, heard.twins),
+            Verdict::Ask => self.approve(call, judgement, &heard),
             Verdict::Pass => Reply::Nothing,
         }
     }
@@ -156,11 +155,24 @@ impl Escort<'_> {
         Approval { tool: call.tool.clone(), input: call.input.clone(), cwd, ..Approval::default() }
     }
 
+    /// Two hooks that run for one call join one request. An answer given before this call began is never its own.
+    fn shared_id(&self, call: &Call, heard: &Heard) -> Option<RequestId> {
+        let (_, mark) = self.mark.as_ref().filter(|_| !self.hub_is_hung())?;
+        let mark = format!("{mark:?} {}", heard.twins);
+        let parts = [self.origin.room.as_str(), &mark, &call.tool, &call.input.to_string()];
+        let id = RequestId::from_bits(digest(&parts));
+        let is_free = || match self.link.insist(&Poll { id: id.clone(), seconds: 0 }) {
+            Ok(polled) => polled.request.is_pending(),
+            Err(refusal) => refusal.code == Code::NotFound,
+        };
+        (heard.echoes || is_free()).then_some(id)
+    }
+
     fn approve(
         &self,
         call: &Call,
         Judgement { rule, reason, .. }: Judgement,
-        twins: usize,
+        heard: &Heard,
     ) -> Reply {
         let lang = self.lang();
         let nobody = |denial: String| {
@@ -180,16 +192,7 @@ impl Escort<'_> {
             before: self.file_before(call),
             ..self.raise(Ask::Approval(approval))
         };
-        if let Some((_, mark)) = &self.mark {
-            // Two hooks that run for one call join one request.
-            let parts = [
-                self.origin.room.as_str(),
-                &format!("{mark:?} {twins}"),
-                &call.tool,
-                &call.input.to_string(),
-            ];
-            raise.id = RequestId::from_bits(digest(&parts));
-        }
+        raise.id = self.shared_id(call, heard).unwrap_or(raise.id);
         let polled = match (!self.hub_is_hung()).then(|| self.ask(raise)) {
             Some(Ok(Some(polled))) => polled,
             Some(Err(refusal)) if refusal.code != Code::Unreachable => {
@@ -224,10 +227,10 @@ impl Escort<'_> {
         }
     }
 
-    /// What a whole-file write would replace, so that the card can show a diff.
+    /// What a whole-file write would replace, so that the card can show a diff. An MCP tool's path may mean some other file.
     fn file_before(&self, call: &Call) -> Option<String> {
         let path = std::path::Path::new(&self.policy.places.cwd)
-            .join(call.paths().first().filter(|_| call.input.get("old_string").is_none())?);
+            .join(call.paths().first().filter(|_| call.class() == Class::Write)?);
         let small = path
             .metadata()
             .is_ok_and(|file| file.is_file() && file.len() <= limit::TEXT_BYTES as u64 / 4);

@@ -53,9 +53,11 @@ pub fn interruption() -> std::io::Result<impl Future<Output = ()>> {
 /// For a process with no runtime of its own.
 pub fn on_interruption(then: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let interrupted = runtime.block_on(async { interruption().map(Some) })?;
+    let context = runtime.enter();
+    let interrupted = interruption()?;
+    drop(context);
     std::thread::spawn(move || {
-        interrupted.map(|interrupted| runtime.block_on(interrupted));
+        runtime.block_on(interrupted);
         then();
     });
     Ok(())

@@ -92,7 +92,9 @@ pub fn Writing(
         {
             event.prevent_default();
             let form = event_target::<web_sys::HtmlTextAreaElement>(&event).form();
-            let button = form.and_then(|form| form.query_selector("[data-default]").ok()?);
+            // A card's default is to deny, which is not what an edited call is written for.
+            let selector = if name == "input" { ".primary" } else { "[data-default]" };
+            let button = form.and_then(|form| form.query_selector(selector).ok()?);
             if let Some(button) = button.filter(|_| !event.repeat()) {
                 button.unchecked_into::<web_sys::HtmlElement>().click();
             }

@@ -17,15 +17,19 @@ pub fn Header() -> impl IntoView {
             !room.stopped && matches!(room.status(), Status::Waiting | Status::Working)
         })
     });
-    let folder = move || page.of_room(|room| page.folder(&room.project));
+    let parts = Memo::new(move |_| {
+        page.of_room(|room| [room.host.clone(), page.folder(&room.project), room.title.clone()])
+    });
+    let about = move || {
+        let filled = parts.get().into_iter().enumerate().filter(|(_, text)| !text.is_empty());
+        filled.map(|(at, text)| view! { <span class:wide={at > 0}>{text}</span> }).collect_view()
+    };
     view! {
         <header class="top">
             <a class="back" href="/" aria-label=t("All rooms")>"‹"</a>
             <h1>{move || page.of_room(|room| room.label().to_owned())}</h1>
             <p class="where">
-                <span>{move || page.of_room(|room| room.host.clone())}</span>
-                <span class="wide">{folder}</span>
-                <span class="wide">{move || page.of_room(|room| room.title.clone())}</span>
+                {about}
             </p>
             <Show when=move || { others() > 0 }><a class="more" href="/">{move || fill("{} more", &[&others()])}</a></Show>
             <Show when=move || running.get()><DeedButton deed=Deed::Stop label=t("Stop run") /></Show>

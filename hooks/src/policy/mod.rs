@@ -86,6 +86,9 @@ impl Policy {
         if preset == Preset::Strict && held {
             chosen.push("strict");
         }
+        if self.person.incomplete || self.project.incomplete {
+            chosen.push("broken-settings");
+        }
         let matches = |rule: &Rule| rule.matches(call, &facts.commands, &located);
         let on = |rule: &Rule| {
             preset != Preset::Off

@@ -66,7 +66,8 @@ pub fn names_command(pattern: &str, command: &[String]) -> bool {
         if word.starts_with('-') {
             return arguments.iter().any(|argument| fits(word, argument));
         }
-        for at in next..arguments.len() {
+        let start = next;
+        for at in start..arguments.len() {
             if fits(word.trim_start_matches('^'), &arguments[at]) {
                 next = at + 1;
                 return true;

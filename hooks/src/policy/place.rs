@@ -180,7 +180,7 @@ impl Places {
     fn is_history(&self, path: &str, access: Access) -> bool {
         let Some(inner) = below(path, &self.project) else { return false };
         let first = inner.split('/').next().unwrap_or_default();
-        glob(first, ".git")
+        shell_glob(first, ".git")
             && access == Access::Erase
             && !inner.ends_with(".lock")
             && !inner.contains("/hooks")
@@ -237,10 +237,13 @@ fn reaches(pattern: &str, folder: &str) -> bool {
 }
 
 fn may_be_within(pattern: &str, folder: &str) -> bool {
-    // A bare `*` is a look at the neighbours, not at this folder.
+    // `.*` and `.[a-z]*` are a look at the neighbours, not at this folder.
+    let spells = |part: &str| {
+        part.split(['[', ']']).step_by(2).any(|plain| plain.contains(char::is_alphanumeric))
+    };
     let aimed = parts(pattern)
         .nth(parts(folder).count().saturating_sub(1))
-        .is_some_and(|last| !["*", ".*"].contains(&last));
+        .is_some_and(|last| spells(last) || pattern.ends_with(".token"));
     is_absolute(pattern)
         && aimed
         && parts(pattern).zip(parts(folder)).all(|(part, name)| shell_glob(part, name))

@@ -26,6 +26,9 @@ pub struct Settings {
     pub rules: Vec<Rule>,
     /// More programs that run the command which follows them. A project's are ignored.
     pub wrappers: Vec<String>,
+    /// A rule or list in the file could not be read, so any call may be one that it was meant to stop.
+    #[serde(skip)]
+    pub incomplete: bool,
 }
 
 impl Settings {
@@ -42,28 +45,44 @@ impl Settings {
             {
                 (Self::default(), None)
             }
-            Err(error) => (Self::salvage(""), Some(format!("{}: {error}", path.display()))),
+            Err(error) => (Self::unreadable(), Some(format!("{}: {error}", path.display()))),
         }
     }
 
     /// What applies while a file is broken: `strict`, and whatever in the file still tightens.
     pub fn salvage(text: &str) -> Self {
         use toml::de::{DeTable, ValueDeserializer};
-        let (table, _) = DeTable::parse_recoverable(text);
+        let (table, errors) = DeTable::parse_recoverable(text);
         let value = |key: &str| table.get_ref().get(key).cloned();
         let list = |key| Vec::deserialize(ValueDeserializer::from(value(key)?)).ok();
         let rules = value("rule");
         let rules = rules.iter().filter_map(|rules| rules.get_ref().as_array()).flatten();
-        Self {
+        let kept = Self {
             preset: Some(Preset::Strict),
             require_approval: list("require_approval").unwrap_or_default(),
             allowlist: list("allowlist"),
             disabled_rules: Vec::new(),
             rules: rules
                 .filter_map(|rule| Rule::deserialize(ValueDeserializer::from(rule.clone())).ok())
+                .filter(|rule| rule.check().is_ok())
                 .collect(),
             wrappers: list("wrappers").unwrap_or_default(),
-        }
+            incomplete: false,
+        };
+        let restricts = |line: &&str| {
+            let key = line.trim_start_matches(['\u{feff}', '[', ' ', '\t']).to_lowercase();
+            ["rule", "allow", "require"].iter().any(|start| key.starts_with(start))
+                && !key.starts_with("allowed_hosts")
+        };
+        let written = text.lines().filter(restricts).count();
+        let lists = ["allowlist", "require_approval"].into_iter().filter_map(list).count();
+        let read = if errors.is_empty() { kept.rules.len() + lists } else { 0 };
+        Self { incomplete: read < written, ..kept }
+    }
+
+    /// What applies while a file cannot be read at all.
+    pub fn unreadable() -> Self {
+        Self { preset: Some(Preset::Strict), incomplete: true, ..Self::default() }
     }
 
     /// Reads `[[rule]]`s, refusing one that could never match.

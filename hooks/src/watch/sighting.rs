@@ -95,7 +95,7 @@ impl Sighting {
             subject: if pages { digest(files()) } else { fingerprint(call) },
             result: result(&outcome.result),
             effort,
-            label: format!("{} {}", call.tool, call.describe()).trim_end().to_owned(),
+            label: call.label(),
             error: failure.map(|failure| last_lines(&failure.text)),
             refused,
         }

@@ -145,7 +145,11 @@ fn deal_with(link: &Link, request: &RequestShape, lines: &Receiver<String>) -> R
                 if refusal.code == Code::NotPending
                     && matches!(answer.action, Action::Reply | Action::Guide) =>
             {
-                let message = NewMessage { id: None, text: answer.text.unwrap_or_default() };
+                let message = NewMessage {
+                    id: None,
+                    text: answer.text.unwrap_or_default(),
+                    reply_to: Some(request.id.clone()),
+                };
                 match link.http::<Sent>(
                     Role::Person,
                     &format!("/api/v1/rooms/{}/messages", request.room),

@@ -74,7 +74,12 @@ impl Hub {
     fn raise(&self, raise: Raise, welcome: bool) -> Result<Option<Polled>, Refusal> {
         let Raise { id, origin, ask, seconds, limit, by_subagent, before, .. } = raise;
         check(&ask)?;
-        limit::check_text(origin.project.len() << 8)?;
+        if origin.project.len() > 4096 {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                "A project's folder can be 4096 bytes at most.",
+            ));
+        }
         let (config, kind, html) = (self.config(), ask.kind(), render::request(&ask, before));
         let limit = limit.min(limit::WAIT_SECONDS);
         let seconds = match (seconds, config.timeouts.of(kind)) {
@@ -149,7 +154,7 @@ impl Errand for Raise {
 
     async fn run(self, hub: Arc<Hub>) -> Result<Raised, Refusal> {
         let returning = || async {
-            while lock(&hub.presence).tabs_expected > now() {
+            while hub.expects_tab() {
                 tokio::time::sleep(Duration::from_millis(25)).await;
             }
         };

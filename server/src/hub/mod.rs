@@ -31,13 +31,15 @@ pub struct Hub {
     pub runtime: Handle,
     core: Mutex<Core>,
     presence: Mutex<Presence>,
-    /// The settings, and the file's time and size when they were read.
-    config: Mutex<(Option<(SystemTime, u64)>, Arc<Config>)>,
+    config: Mutex<(Option<Stamp>, Arc<Config>)>,
     /// Tells the tabs that something changed.
     changed: watch::Sender<()>,
     /// Tells the clock that something is due sooner.
     alarm: Notify,
 }
+
+/// A file's time and size, which tell when to read it again.
+type Stamp = (SystemTime, u64);
 
 struct Core {
     store: Store,

@@ -17,7 +17,7 @@ const TABS_KEY: &str = "had_tabs";
 pub struct Presence {
     tabs: usize,
     /// Until when a tab may be on its way back.
-    pub tabs_expected: Millis,
+    tabs_expected: Millis,
     person_called_at: Millis,
     agent_called_at: Millis,
     browser_opened_at: Millis,
@@ -174,6 +174,11 @@ impl Hub {
 
     pub fn has_tab(&self) -> bool {
         lock(&self.presence).tabs > 0
+    }
+
+    /// Whether a tab of the last hub may be on its way back.
+    pub fn expects_tab(&self) -> bool {
+        lock(&self.presence).tabs_expected > now()
     }
 
     pub fn note_call(&self, by_person: bool) {

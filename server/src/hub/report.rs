@@ -39,26 +39,33 @@ impl Memory {
         &mut self.watches[0].1
     }
 
-    /// How often this registration has reported the mark, and whether this event was reported already.
+    /// What the hook needs to know of earlier reports with this mark, and whether this event was one of them.
     fn recognise(
         &mut self,
         happening: &Happening,
         (registration, mark): (String, Mark),
-    ) -> (usize, bool) {
+    ) -> (Heard, bool) {
         let kind = discriminant(happening);
+        // Some models give every call the same id. One that starts after its result is a new call.
+        if matches!((happening, &mark), (Happening::Before { .. }, Mark::Id(_)))
+            && self.marks.iter().any(|(other_kind, _, other)| *other_kind != kind && *other == mark)
+        {
+            self.marks.retain(|(.., other)| *other != mark);
+        }
         let earlier = self
             .marks
             .iter()
             .filter(|(other_kind, _, other)| *other_kind == kind && *other == mark);
         let (own, others): (Vec<_>, Vec<_>) =
             earlier.partition(|(_, other, _)| *other == registration);
-        let found = match mark {
+        let echoes = others.len() > own.len();
+        let (twins, repeated) = match mark {
             Mark::Id(_) => (0, own.len() + others.len() > 0),
-            Mark::Time(_) => (own.len(), others.len() > own.len()),
+            Mark::Time(_) => (own.len(), echoes),
         };
         self.marks.truncate(MARKS - 1);
         self.marks.push_front((kind, registration, mark));
-        found
+        (Heard { twins, echoes, ..Heard::default() }, repeated)
     }
 }
 
@@ -98,8 +105,8 @@ fn hear(
     limits: &Limits,
 ) -> Heard {
     let Report { origin, host, mark, agent, lease, happening } = report;
-    let (twins, repeated) = mark.map_or((0, false), |mark| memory.recognise(&happening, mark));
-    let mut heard = Heard { twins, ..Heard::default() };
+    let (mut heard, repeated) =
+        mark.map(|mark| memory.recognise(&happening, mark)).unwrap_or_default();
     stage.identify(&origin, host.is_some());
     // A subagent's output never reaches the agent that the person is writing to.
     let take = |stage: &mut Stage| {

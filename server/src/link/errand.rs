@@ -189,6 +189,8 @@ pub enum Happening {
 pub struct Heard {
     /// How often this same registration has reported an event with this mark before.
     pub twins: usize,
+    /// Another registration has just reported this same event.
+    pub echoes: bool,
     pub stopped: bool,
     /// The request that a call starting now must wait for.
     pub pause: Option<RequestId>,

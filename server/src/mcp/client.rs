@@ -18,6 +18,8 @@ const KNOWN: [(&str, &str, Option<u32>); 9] = [
 /// No setting raises this one.
 const CURSOR_CLI: u32 = 60;
 const MARGIN: u32 = 5;
+/// These may give the model a result's `structuredContent` in place of its text and images.
+const STRUCTURED: [&str; 4] = ["Claude Code", "Codex", "Copilot", "VS Code"];
 
 pub struct Client {
     pub title: String,
@@ -44,5 +46,11 @@ impl Client {
                 .map_or(u32::MAX, |seconds| seconds.saturating_sub(MARGIN))
                 .clamp(1, limit::WAIT_SECONDS),
         }
+    }
+
+    /// Whether the model will see what is added to this result's `content`.
+    pub fn shows_content(&self, result: &Value) -> bool {
+        result["content"].is_array()
+            && (result["structuredContent"].is_null() || !STRUCTURED.contains(&self.title.as_str()))
     }
 }

@@ -1,18 +1,20 @@
 //! The MCP server, on stdio and at `/mcp`.
 
 pub mod client;
+mod http;
 mod outcome;
 mod stdio;
 mod tools;
 
+pub use http::routes;
 pub use outcome::approval_refusal;
 pub use stdio::run;
 
 use crate::config::Config;
-use crate::hub::Hub;
 use crate::link::errand::Raise;
 use crate::link::{Link, wait::Waiting};
 use app::model::{RequestId, RoomId};
+use futures::future::OptionFuture;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
     GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
@@ -20,12 +22,10 @@ use rmcp::model::{
     ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
-};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, interval_at};
 
 pub const PROGRESS: Duration = Duration::from_secs(15);
@@ -49,20 +49,6 @@ struct Open {
     waiting: Arc<Waiting>,
 }
 
-pub fn over_http(hub: &Arc<Hub>) -> StreamableHttpService<Handler, LocalSessionManager> {
-    let link = Link::own(hub.clone());
-    let handler = Handler { link: Arc::new(link), host_timeout: None, ledger: None };
-    let mut sessions = LocalSessionManager::default();
-    // A session is silent for as long as its agent works.
-    sessions.session_config.keep_alive = Some(Duration::from_secs(24 * 3600));
-    // The hub has already checked Host and Origin, by its own settings.
-    let config = StreamableHttpServerConfig::default()
-        .disable_allowed_hosts()
-        .disable_allowed_origins()
-        .with_max_request_body_bytes(crate::web::JSON_BYTES);
-    StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(sessions), config)
-}
-
 fn failure(text: impl ToString) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(text.to_string())])
 }
@@ -81,14 +67,15 @@ impl Handler {
         self.ledger.iter().for_each(|ledger| ledger.open(context.id.clone(), open.clone()));
         let (lang, total, link, waiting) =
             (config.lang(), raise.seconds, self.link.clone(), open.waiting.clone());
-        let mut asking =
-            tokio::task::spawn_blocking(move || outcome::ask(&link, raise, &config, &waiting));
+        let mut asking = spawn_blocking(move || outcome::ask(&link, raise, &config, &waiting));
         let start = Instant::now();
         let mut ticks = interval_at(start + PROGRESS, PROGRESS);
+        let line = http::Line::of(context);
         let result = loop {
             tokio::select! {
                 biased;
                 () = context.ct.cancelled() => break None,
+                Some(_) = OptionFuture::from(line.clone().map(http::Line::ended)) => break None,
                 result = &mut asking => break result.ok().flatten(),
                 _ = ticks.tick() => {}
                 () = open.waiting.unopened_known.notified() => {}
@@ -105,18 +92,16 @@ impl Handler {
                 let _ = context.peer.notify_progress(progress).await;
             }
         };
-        let delivered = result.as_ref().is_some_and(|(_, whole)| *whole);
-        if !delivered || self.ledger.is_none() {
+        let link = self.link.clone();
+        if !result.as_ref().is_some_and(|(_, whole)| *whole) {
             self.ledger.iter().for_each(|ledger| ledger.close(&context.id));
-            let link = self.link.clone();
-            let settle = move || {
-                if delivered {
-                    link.settle(&open.room, &open.request, true)
-                } else {
-                    open.waiting.cancel(&link, &open.room, &open.request)
-                }
-            };
-            let _ = tokio::task::spawn_blocking(settle).await;
+            let _ =
+                spawn_blocking(move || open.waiting.cancel(&link, &open.room, &open.request)).await;
+        } else if let Some(line) = line {
+            tokio::spawn(async move {
+                let sent = line.ended().await;
+                spawn_blocking(move || link.settle(&open.room, &open.request, sent));
+            });
         }
         result.map_or_else(|| failure(lang.cancelled()), |(result, _)| result)
     }

@@ -11,6 +11,7 @@ use yourcall_hooks::call::Call;
 enum Part {
     Name(String),
     Code(String),
+    Command(String),
     Diff(String),
 }
 
@@ -58,7 +59,7 @@ fn parts(call: &Approval, before: Option<&str>) -> Vec<Part> {
         parts.push(if named.patch().is_some() && !is_shell {
             Part::Diff(command)
         } else {
-            Part::Code(command)
+            Part::Command(command)
         });
         parts.extend(is_shell.then(|| take(&mut rest, &["description"])).flatten().map(Part::Name));
     }
@@ -77,10 +78,24 @@ fn parts(call: &Approval, before: Option<&str>) -> Vec<Part> {
     parts
 }
 
+/// Marks the words that most often make a command risky.
+fn word(word: &str) -> String {
+    let alarming = word.starts_with("--force")
+        || ["sudo", "rm", "-rf", "-fr", "--hard", "-delete", "--delete"].contains(&word.trim_end());
+    if alarming {
+        format!("<span class=\"s-deleted\">{}</span>", encode_text(word))
+    } else {
+        encode_text(word).into_owned()
+    }
+}
+
 pub fn html(call: &Approval, before: Option<&str>) -> String {
     let html = |part| match part {
         Part::Name(text) => format!("<p class=\"meta\">{}</p>", encode_text(&visible(&text))),
         Part::Code(text) => code::block(&encode_text(&visible(&text))),
+        Part::Command(text) => code::block(
+            &visible(&text).split_inclusive(char::is_whitespace).map(word).collect::<String>(),
+        ),
         Part::Diff(text) => code::block(&code::diff(&visible(&text.replace("\r\n", "\n")))),
     };
     parts(call, before).into_iter().map(html).collect()
@@ -89,7 +104,7 @@ pub fn html(call: &Approval, before: Option<&str>) -> String {
 pub fn plain(call: &Approval) -> String {
     let texts: Vec<_> = parts(call, None)
         .into_iter()
-        .map(|(Part::Name(text) | Part::Code(text) | Part::Diff(text))| text)
+        .map(|(Part::Name(text) | Part::Code(text) | Part::Command(text) | Part::Diff(text))| text)
         .collect();
     visible(&texts.join("\n"))
 }

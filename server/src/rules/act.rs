@@ -23,6 +23,8 @@ impl Stage {
                 known.edited || (known.text == message.text && known.images == message.images);
             return if same { Ok(()) } else { Err(Self::id_in_use()) };
         }
+        // A bare answer through the API is refused when it is late, as its sender still has it.
+        let is_message = by == Decider::Page || act.id.is_some();
         let answer = |action| Answer {
             text: act.text.clone(),
             input: act.input.clone(),
@@ -51,7 +53,7 @@ impl Stage {
             Deed::Answer(request, action) => match self.request(request)?.1.ended_at {
                 // It lost a race, so it is queued even over the limit.
                 Some(ended_at)
-                    if by == Decider::Page
+                    if is_message
                         && !message.is_blank()
                         && matches!(action, Action::Reply | Action::End | Action::Guide) =>
                 {

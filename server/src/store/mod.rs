@@ -114,8 +114,7 @@ impl Store {
         }
         let mut connection = Connection::open(path)?;
         connection.set_prepared_statement_cache_capacity(64);
-        // The first change by a person syncs the file, and with it all that came before.
-        connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")?;
         Migrations::from_slice(&MIGRATIONS).to_latest(&mut connection)?;
         Ok(Self { connection })
     }

@@ -98,10 +98,8 @@ pub fn serve(hub: Arc<Hub>, listener: std::net::TcpListener) -> std::io::Result<
         errand::<Report>(),
         errand::<Wake>(),
     ];
-    let agents = link
-        .into_iter()
-        .fold(api::agent_routes(), Router::merge)
-        .route_service("/mcp", crate::mcp::over_http(&hub));
+    let agents =
+        link.into_iter().fold(api::agent_routes(), Router::merge).merge(crate::mcp::routes(&hub));
     let router = Router::new()
         .merge(agents.route_layer(from_fn_with_state((hub.clone(), Role::Agent), access::bearer)))
         .merge(

@@ -5,7 +5,8 @@ use crate::config::Config;
 use crate::delivery;
 use crate::escort::Escort;
 use crate::home::random;
-use crate::link::{errand::Origin, wait::Waiting};
+use crate::link::errand::{Happening, Origin};
+use crate::link::wait::Waiting;
 use crate::mcp::{PROGRESS, client::Client};
 use app::model::RequestId;
 use serde_json::{Value, json};
@@ -97,7 +98,7 @@ pub fn see_through(proxy: &Proxy, request: Value, waiting: &Waiting) {
         deadline: Instant::now() + Duration::from_secs(client.limit.into()),
         leases: Default::default(),
     };
-    let response = run(proxy, &escort, request).unwrap_or_else(|refusal| {
+    let response = run(proxy, &escort, &client, request).unwrap_or_else(|refusal| {
         let mut result = json!({ "content": [text(refusal)], "isError": true });
         if meta.get("io.modelcontextprotocol/protocolVersion").is_some() {
             result["resultType"] = "complete".into();
@@ -112,7 +113,12 @@ pub fn see_through(proxy: &Proxy, request: Value, waiting: &Waiting) {
 }
 
 /// The server's response, or the text of a refusal.
-fn run(proxy: &Proxy, escort: &Escort<'_>, mut request: Value) -> Result<Option<Value>, String> {
+fn run(
+    proxy: &Proxy,
+    escort: &Escort<'_>,
+    client: &Client,
+    mut request: Value,
+) -> Result<Option<Value>, String> {
     let (params, lang) = (request["params"].clone(), escort.lang());
     let arguments = params
         .get("arguments")
@@ -161,8 +167,11 @@ fn run(proxy: &Proxy, escort: &Escort<'_>, mut request: Value) -> Result<Option<
     let outcome = Outcome {
         result: json!([result, error]),
         failure: error.map(|error| Failure::new(error, None)),
-        unheard: !result["content"].is_array(),
+        unheard: !client.shows_content(result),
     };
+    if outcome.unheard {
+        notes.drain(..).for_each(|note| drop(escort.report(Happening::Note(note), None)));
+    }
     let lease = RequestId::from_bits(random());
     let aftermath =
         with_progress(token, &mut beats, lang.waiting(), || escort.after(&call, &outcome, &lease));

@@ -183,3 +183,23 @@ fn every_described_route_exists_and_every_schema_is_defined() {
         assert!(description.pointer(reference.split('"').next().unwrap()).is_some(), "{reference}");
     }
 }
+
+#[test]
+fn a_late_reply_is_queued_and_leaves_another_question_waiting() {
+    let machine = Machine::with_hub("");
+    for id in ["gone", "other"] {
+        machine.ok(
+            "POST /requests",
+            json!({ "id": id, "room": "r", "kind": "question", "summary": id }),
+        );
+    }
+    let raised = jiff::Timestamp::now().as_millisecond();
+    until("the clock moves on", || {
+        (jiff::Timestamp::now().as_millisecond() > raised).then_some(())
+    });
+    machine.ok("DELETE /requests/gone", Value::Null);
+    machine.ok("POST /rooms/r/messages", json!({ "text": "yes", "reply_to": "gone" }));
+    assert_eq!(machine.entries("r", "message")[0]["state"], "queued");
+    machine.ok("POST /rooms/r/messages", json!({ "text": "no", "reply_to": "other" }));
+    assert_eq!(machine.get("/requests/other")["answer"]["text"], "no");
+}

@@ -183,3 +183,28 @@ fn version_help_and_completions_work_and_misuse_exits_with_2() {
     );
     assert!(!machine.path(".yourcall").exists());
 }
+
+#[test]
+fn a_typo_in_what_guarded_a_read_holds_every_call() {
+    let read = |settings: &str| {
+        let machine = Machine::new();
+        machine.write(".yourcall/config.toml", settings);
+        let mut event = machine.event("r", "PreToolUse", "");
+        (event["tool_name"], event["tool_input"]) =
+            ("Read".into(), json!({ "file_path": "payroll.csv" }));
+        machine.hook("claude", &event)["hookSpecificOutput"]["permissionDecision"].take()
+    };
+    for typo in [
+        "[[rule]]\nname = 'pay'\nverdict = 'denny'\npath = '*.csv'",
+        "[[rule]]\nname = 'pay'\nverdict = 'deny'\npath = *.csv",
+        "[[Rules]]\nname = 'pay'\nverdict = 'deny'\npath = '*.csv'",
+        "allow_list = ['Bash']",
+        "require_approval = 'Read'",
+    ] {
+        assert_eq!(read(typo), "ask", "{typo}");
+    }
+    assert_eq!(
+        read("port = 'high'\n[[rule]]\nname = 'pay'\nverdict = 'deny'\npath = '*.xls'"),
+        Value::Null
+    );
+}

@@ -135,7 +135,7 @@ fn a_call_that_starts_during_a_pause_waits_with_it_and_is_refused_after_a_stop()
     let machine = Machine::with_hub("watch.errors = 1");
     let failure = json!({ "tool_name": "Shell", "tool_input": { "command": "make" }, "error_message": "boom", "failure_type": "error" });
     let paused = machine.start_hook("cursor", &event(&machine, "postToolUseFailure", failure));
-    assert_eq!(machine.next_request()["evidence"], json!(["Shell make\nboom"]));
+    assert_eq!(machine.next_request()["evidence"], json!(["make\nboom"]));
     let next = machine.start_hook("cursor", &shell(&machine, "preToolUse", "ls"));
     machine.answer(json!({ "action": "stop" }));
     assert!(paused.reply()["additional_context"].as_str().unwrap().starts_with("[RUN_STOPPED]"));

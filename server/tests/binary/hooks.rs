@@ -278,3 +278,24 @@ fn the_log_rotates_and_holds_nothing_that_anyone_wrote() {
     );
     assert!(machine.path(".yourcall/hook-events.log.1").exists());
 }
+
+#[test]
+fn a_call_id_that_is_used_again_is_a_new_call() {
+    let machine = Machine::with_hub("");
+    let [before, after] = ["PreToolUse.shell", "PostToolUse.shell"].map(|name| {
+        let mut event = running(payload("codex", name), "npm publish");
+        event["tool_use_id"] = "call_0".into();
+        event
+    });
+    let decide = |action: &str| {
+        let held = machine.start_hook("codex", &before);
+        machine.answer(json!({ "action": action }));
+        has(&held.reply(), "[APPROVAL_DENIED]")
+    };
+    for text in ["first", "second"] {
+        assert!(!decide("approve"));
+        machine.send("codex", text);
+        assert!(has(&machine.hook("codex", &after), text));
+    }
+    assert_eq!([decide("approve"), decide("deny")], [false, true]);
+}

@@ -2,6 +2,7 @@
 //! substitutions, `cd` and assignments, and collects what it would run and touch.
 
 mod files;
+mod heredoc;
 mod program;
 mod script;
 mod word;
@@ -9,14 +10,15 @@ mod wrapper;
 
 use super::Places;
 use super::facts::{Access, FETCHED, Facts, Touch, UNKNOWN};
-use std::{collections::HashMap, ops::ControlFlow, rc::Rc};
-use tree_sitter::{ParseOptions, Parser};
+use std::{cell::Cell, collections::HashMap, ops::ControlFlow, rc::Rc};
+use tree_sitter::{ParseOptions, Parser, Tree};
 
 pub const COMMAND_BYTES: usize = 256 << 10;
 const DEPTH: u32 = 64;
 /// Bounds the work that one command can cause. A byte of text costs 1.
 const FUEL: usize = 6 << 20;
 const STEP_COST: usize = 1500;
+const PIECE: usize = 64;
 const PARSER_COST: usize = 15_000;
 
 /// What a subshell inherits and cannot change for its parent.
@@ -78,30 +80,6 @@ pub fn read(
     reader.facts
 }
 
-/// The grammar ends a heredoc at any line that starts like its delimiter, such as `  EOF = 1`.
-/// A `:;` in front of such a line keeps it inside, and does nothing if a shell is fed it.
-fn without_false_ends(text: &str) -> String {
-    let (mut mended, mut open) = (String::new(), None::<&str>);
-    for line in text.lines() {
-        match open.and_then(|delimiter| line.trim_start().strip_prefix(delimiter)) {
-            Some(rest) if rest.is_empty() || rest.starts_with(')') => open = None,
-            Some(_) => mended.push_str(":;"),
-            None if open.is_some() => {}
-            None => {
-                let word = line
-                    .split_once("<<")
-                    .map(|(_, rest)| rest.trim_start_matches(['-', ' ', '\'', '"', '\\']));
-                open = word
-                    .and_then(|word| word.split(|c: char| !c.is_alphanumeric() && c != '_').next())
-                    .filter(|word| word.len() > 1 && word.chars().all(|c| !c.is_lowercase()));
-            }
-        }
-        mended.push_str(line);
-        mended.push('\n');
-    }
-    mended
-}
-
 fn unknown() -> String {
     UNKNOWN.to_string()
 }
@@ -112,27 +90,44 @@ impl Reader<'_> {
         if text.contains(FETCHED) {
             self.sign("downloaded-code");
         }
-        if !self.spend(text.len() * 4 + STEP_COST) {
+        if !self.spend(text.len() + STEP_COST) {
             return unknown();
         }
         // The grammar takes a carriage return for a space, and then misses a heredoc's end.
-        let text = without_false_ends(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .expect("the grammar suits this tree-sitter");
-        let mut progress = |_: &_| {
-            if self.spend(PARSER_COST) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut progress);
-        let mut input = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
-        let Some(tree) = parser.parse_with_options(&mut input, None, Some(options)) else {
-            return unknown();
-        };
+        let text = heredoc::mend(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let Some(tree) = self.parse(&text) else { return unknown() };
         if tree.root_node().has_error() && !lenient {
             self.sign("unparsed");
         }
         self.block(tree.root_node(), &text, stdin)
+    }
+
+    /// Some text makes the parser read the same bytes over and over, so it is fed in small pieces that each cost fuel.
+    fn parse(&mut self, text: &str) -> Option<Tree> {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .expect("the grammar suits this tree-sitter");
+        let (fuel, spent) = (self.fuel, Cell::new(0));
+        let affords = |cost| {
+            spent.set(spent.get() + cost);
+            spent.get() < fuel
+        };
+        let mut progress = |_: &_| {
+            if affords(PARSER_COST) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let mut input = |at: usize, _| {
+            text.as_bytes()
+                .get(at..text.len().min(at + PIECE))
+                .filter(|_| affords(PIECE * 2))
+                .unwrap_or_default()
+        };
+        let tree = parser.parse_with_options(
+            &mut input,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut progress)),
+        );
+        self.spend(spent.get()).then_some(tree)?
     }
 
     fn sign(&mut self, rule: &'static str) {
@@ -188,7 +183,7 @@ impl Reader<'_> {
         self.facts.acts |= access > Access::Read && !path.starts_with("/dev/");
         if counts
             && !path.is_empty()
-            && self.spend(STEP_COST + (self.scope.cwd.len() + path.len()).min(4096) * 8)
+            && self.spend(STEP_COST + (self.scope.cwd.len() + path.len()).min(4096).pow(2) / 16)
         {
             let path = self.absolute(path);
             self.facts.touches.push(Touch { access, path });

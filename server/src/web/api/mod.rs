@@ -7,7 +7,7 @@ use super::{Body, Refused, Shared, openapi};
 use crate::home::random;
 use crate::hub::{Hub, no_room};
 use crate::link::errand::{Errand, Fetch, Origin, Poll, Polled, Raise, Settle};
-use app::model::{Act, Decider, Deed, Entry, Refusal, RequestId, RoomId};
+use app::model::{Act, Action, Decider, Deed, Entry, MessageId, Refusal, RequestId, RoomId};
 use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::{header, request::Parts};
 use axum::response::{IntoResponse, Response};
@@ -173,7 +173,9 @@ async fn send(
     Path(room): Path<String>,
     Body(new): Body<NewMessage>,
 ) -> Reply<Sent> {
-    let act = Act { id: new.id, text: new.text, ..Act::new(room.parse()?, Deed::Send) };
+    let deed = new.reply_to.map_or(Deed::Send, |request| Deed::Answer(request, Action::Reply));
+    let id = Some(new.id.unwrap_or_else(|| MessageId::from_bits(random())));
+    let act = Act { id, text: new.text, ..Act::new(room.parse()?, deed) };
     Ok(Json(Sent { id: hub.blocking(move |hub| hub.act(act, Decider::Api)).await? }))
 }
 

@@ -90,6 +90,8 @@ pub struct NewMessage {
     /// The same id twice is one message.
     pub id: Option<MessageId>,
     pub text: String,
+    /// The question that it answers. If that has ended, it is queued, and answers no other that was already waiting.
+    pub reply_to: Option<RequestId>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -1,0 +1,55 @@
+//! The server at `/mcp`. A reply counts as delivered only once its response has been sent whole.
+
+use super::{Context, Handler};
+use crate::hub::Hub;
+use crate::link::Link;
+use axum::extract::Request;
+use axum::middleware::{Next, from_fn};
+use axum::{Router, body::Body, http::request::Parts, response::Response};
+use futures::StreamExt;
+use rmcp::transport::streamable_http_server::{
+    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
+};
+use std::{sync::Arc, task::Poll, time::Duration};
+use tokio::sync::watch;
+
+/// The response that a call's result will go out on. The transport itself does not tell a call that it has closed.
+#[derive(Clone)]
+pub struct Line(watch::Receiver<bool>);
+
+impl Line {
+    pub fn of(context: &Context) -> Option<Self> {
+        context.extensions.get::<Parts>()?.extensions.get().cloned()
+    }
+
+    /// Waits for the response to end, and returns whether all of it was sent.
+    pub async fn ended(mut self) -> bool {
+        self.0.wait_for(|whole| *whole).await.is_ok()
+    }
+}
+
+async fn follow(mut request: Request, next: Next) -> Response {
+    let (whole, line) = watch::channel(false);
+    request.extensions_mut().insert(Line(line));
+    let end = futures::stream::poll_fn(move |_| {
+        whole.send_replace(true);
+        Poll::Ready(None)
+    });
+    next.run(request).await.map(|body| Body::from_stream(body.into_data_stream().chain(end)))
+}
+
+pub fn routes(hub: &Arc<Hub>) -> Router<Arc<Hub>> {
+    let link = Link::own(hub.clone());
+    let handler = Handler { link: Arc::new(link), host_timeout: None, ledger: None };
+    let mut sessions = LocalSessionManager::default();
+    // A session is silent for as long as its agent works.
+    sessions.session_config.keep_alive = Some(Duration::from_secs(24 * 3600));
+    // The hub has already checked Host and Origin, by its own settings.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .disable_allowed_origins()
+        .with_max_request_body_bytes(crate::web::JSON_BYTES);
+    let service =
+        StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(sessions), config);
+    Router::new().route_service("/mcp", service).route_layer(from_fn(follow))
+}
