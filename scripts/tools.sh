@@ -40,7 +40,8 @@ need_crate() {
 
 need_leptos() {
     need_rust
-    need_crate cargo-leptos cargo-leptos 0.3.11 --locked --features no_downloads
+    # One of its dependencies declares Rust 1.96, but builds with 1.95.
+    need_crate cargo-leptos cargo-leptos 0.3.11 --locked --features no_downloads --ignore-rust-version
     need_crate wasm-bindgen wasm-bindgen-cli 0.2.130 --bin wasm-bindgen
 }
 
