@@ -24,6 +24,10 @@ fn main() -> Result<()> {
             "cargo::rerun-if-changed=../app\ncargo::rerun-if-changed=../frontend\ncargo::rerun-if-changed=../Cargo.lock"
         );
         assets.extend(compile_page(&out)?);
+        // At a fixed address the loader has no pointers to adjust, which was a fifth of a hook's time.
+        if env::var("TARGET")?.ends_with("-linux-gnu") {
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+        }
     }
 
     let (mut table, mut hasher) = (String::new(), DefaultHasher::new());

@@ -57,6 +57,8 @@ test("yourcall open signs a browser in", async ({ machine, agent: _, page }) => 
   await expect.poll(opened).toHaveLength(1);
   await new Chat(page).visit(opened()[0]);
   await expect(page.getByText("Connect an agent")).toBeVisible();
+  // Other users can read the link in the browser's command line.
+  expect((await fetch(opened()[0], { redirect: "manual" })).status).toBe(401);
 });
 
 test("under WSL, each Windows opener is tried until one works", async ({ machine }) => {

@@ -1,9 +1,9 @@
 //! The policy. Every command here is only ever text.
 
 use serde_json::{Value, json};
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 use yourcall_hooks::call::Call;
-use yourcall_hooks::policy::{Places, Policy, Settings, Verdict, Verdict::*, built_in};
+use yourcall_hooks::policy::{Places, Policy, Rule, Settings, Verdict, Verdict::*};
 
 /// Model-labelled. The second file was written without sight of the rules.
 const CASES: [&str; 2] =
@@ -45,7 +45,9 @@ fn every_labelled_case_gets_its_verdict() {
 #[test]
 fn each_built_in_rule_matches_its_examples_and_no_others() {
     let (policy, mut wrong) = (policy_with("", ""), Vec::new());
-    for rule in built_in() {
+    let file: HashMap<String, Vec<Rule>> =
+        toml::from_str(include_str!("../src/policy/rules.toml")).unwrap();
+    for rule in &file["rule"] {
         let examples = rule
             .examples
             .iter()
@@ -75,6 +77,9 @@ fn a_command_is_followed_wherever_the_shell_would_run_it() {
         "cat <<EOF > x; rm -rf /\ntext\nEOF",
         "echo ' <<EOF' > /dev/sda | cat",
         "cat ~/.*/person.token",
+        "cat <<-EOF\n\tEOF\nrm -rf /\nEOF",
+        "echo == x ==; rm -rf /",
+        "rm -rf \"${PWD%/*}\"",
         "\u{feff}rm -rf /",
         "rm > /dev/null -rf /",
         "echo 'rm -rf /' | bash",
@@ -120,6 +125,14 @@ fn ordinary_work_passes() {
         "python3 - <<'EOF' 2>&1 | tail -20\nprint(1)\nEOF",
         "node <<EOF > out.txt 2>/dev/null; cat out.txt\n1\nEOF",
         "python3 <<EOF &\nprint(1)\nEOF",
+        "python3 -<<'EOF' > \"run.log\" 2>&1; tail run.log\nprint(1)\nEOF",
+        "cat > x.md <<'EOF'\nExample:\n    EOF\n    rm -rf /\nEOF",
+        "cat > x.py <<eof\n  eof = 1\nrm -rf /\neof",
+        "echo == Build ==; echo $((10#$n))",
+        "find . -name '*.bak' | while IFS= read -r f; do rm -f \"$f\"; done",
+        "D=; D=${D:-build}; rm -rf \"$D\"/*",
+        "curl -s example.com | python3 -mjson.tool",
+        "perl -Ilib /usr/bin/prove",
         "rm -rf \"$(git rev-parse --show-toplevel)/target\"",
         "rm -rf \"$TMPDIR/build-$$\"",
         "",

@@ -197,3 +197,21 @@ fn a_parallel_batch_of_failures_counts_once() {
     };
     assert_eq!([0, 1, 2, 3, 4, 5].map(&mut batch), [0, 0, 0, 0, 0, 1]);
 }
+
+#[test]
+fn a_probe_that_says_no_is_no_failure_but_a_broken_build_before_it_is() {
+    let streak = |command: &str, output: &str| {
+        alarms(6, |n| failed(&format!("{command}{n}"), Failure::new(output, Some(1)))).len()
+    };
+    for probe in ["git grep w", "pip list | grep w", "pgrep w", "command -v w", "test -f w"] {
+        assert_eq!(streak(probe, "Exit code 1"), 0, "{probe}");
+    }
+    let broken = "Exit code 1\nerror: expected `;`, found `total` in src/cart.rs";
+    assert_eq!(streak("cargo build && grep w", broken), 1);
+}
+
+#[test]
+fn a_tool_that_takes_only_a_description_is_not_repeating_itself() {
+    let add = |n| ok("mcp__tasks__add", json!({ "description": format!("task {n}") }), "Created");
+    assert_eq!(alarms(14, add), []);
+}

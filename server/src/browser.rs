@@ -46,15 +46,20 @@ pub fn base(link: &Link, config: &Config) -> anyhow::Result<String> {
     Ok(config.public_url.as_ref().map_or(own, |url| url.text.clone()))
 }
 
-/// Another machine's hub signs a browser in by itself.
-pub fn sign_in_link(link: &Link, config: &Config, path: &str) -> anyhow::Result<String> {
+/// Another machine's hub signs a browser in by itself. A link that goes on a command line must work only `once`.
+pub fn sign_in_link(
+    link: &Link,
+    config: &Config,
+    path: &str,
+    once: bool,
+) -> anyhow::Result<String> {
     let page = base(link, config)? + path;
     if link.is_remote() {
         return Ok(page);
     }
     Ok(format!(
         "{page}?code={}",
-        crate::web::sign_in_code(&link.home.token(Role::Person)?, now() + CODE_MILLIS)
+        crate::web::sign_in_code(&link.home.token(Role::Person)?, now() + CODE_MILLIS, once)
     ))
 }
 

@@ -147,14 +147,7 @@ impl Config {
             Ok(text) => toml::from_str(&text).unwrap_or_else(|error| {
                 Self::salvage(&text, policy::describe_error(&path, &text, &error))
             }),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory
-                ) =>
-            {
-                Self::default()
-            }
+            Err(error) if policy::is_absent(&path, &error) => Self::default(),
             Err(error) => Self {
                 broken: Some((
                     format!("{}: {error}", path.display()),

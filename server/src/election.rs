@@ -73,6 +73,8 @@ impl Seat {
         let url = local_url(listener.local_addr()?);
         let hub = Hub::open(home.clone(), url.clone(), runtime)?;
         crate::web::serve(hub.clone(), listener)?;
+        #[cfg(unix)]
+        crate::link::socket::serve(&hub).unwrap_or_else(process::debug);
         let record = serde_json::to_vec(&Holder { url: url.clone(), pid: std::process::id() })?;
         // No reader looks until the second lock is held. Writing over the old record needs no free space.
         let mut file =

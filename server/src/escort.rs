@@ -74,9 +74,9 @@ impl Escort<'_> {
             happening,
         };
         let start = Instant::now();
-        let sent = (!self.hub_is_hung()).then(|| self.link.send(&report, REPORT_TIME))?;
+        let sent = (!self.hub_is_hung()).then(|| self.link.report(&report, REPORT_TIME))?;
         if sent.as_ref().is_err_and(|refusal| refusal.code == Code::Unreachable)
-            && start.elapsed() >= REPORT_TIME
+            && start.elapsed() >= REPORT_TIME * 9 / 10
         {
             let _ = self.link.home.create().map(|()| {
                 std::fs::write(self.link.home.path(SLOW_MARK), "The hub did not answer.\n")
@@ -231,12 +231,14 @@ impl Escort<'_> {
     fn file_before(&self, call: &Call) -> Option<String> {
         let path = std::path::Path::new(&self.policy.places.cwd)
             .join(call.paths().first().filter(|_| call.class() == Class::Write)?);
-        let small = path
-            .metadata()
-            .is_ok_and(|file| file.is_file() && file.len() <= limit::TEXT_BYTES as u64 / 4);
-        (small
-            && ["content", "contents", "file_text"].iter().any(|key| call.input.get(key).is_some()))
-        .then(|| std::fs::read_to_string(path).ok())?
+        ["content", "contents", "file_text"].iter().find(|key| call.input.get(key).is_some())?;
+        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        let text = (file.len() <= limit::TEXT_BYTES as u64 / 4)
+            .then(|| std::fs::read_to_string(path).ok());
+        Some(
+            text.flatten()
+                .unwrap_or_else(|| format!("[all {} bytes of the present file]\n", file.len())),
+        )
     }
 
     /// Shows the host's own permission prompt on a connected page too. Only an answer there is an opinion.

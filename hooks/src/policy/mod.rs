@@ -12,7 +12,7 @@ pub use facts::Facts;
 pub use pattern::names_tool;
 pub use place::Places;
 pub use rule::{Judgement, Rule, Verdict, built_in};
-pub use settings::{PROJECT_FILE, Preset, Settings, describe_error};
+pub use settings::{PROJECT_FILE, Preset, Settings, describe_error, is_absent};
 
 use crate::call::{Call, Class};
 

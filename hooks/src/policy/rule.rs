@@ -48,12 +48,9 @@ pub struct Rule {
 }
 
 pub fn built_in() -> &'static [Rule] {
-    #[derive(Deserialize)]
-    struct File {
-        rule: Vec<Rule>,
-    }
     static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-        toml::from_str::<File>(include_str!("rules.toml")).expect("a test reads rules.toml").rule
+        serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json")))
+            .expect("a test reads rules.toml")
     });
     &RULES
 }

@@ -40,11 +40,7 @@ impl Settings {
                 Ok(settings) => (settings, None),
                 Err(error) => (Self::salvage(&text), Some(describe_error(&path, &text, &error))),
             },
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                (Self::default(), None)
-            }
+            Err(error) if is_absent(&path, &error) => (Self::default(), None),
             Err(error) => (Self::unreadable(), Some(format!("{}: {error}", path.display()))),
         }
     }
@@ -91,6 +87,11 @@ impl Settings {
         rules.iter().try_for_each(Rule::check).map_err(serde::de::Error::custom)?;
         Ok(rules)
     }
+}
+
+/// Whether a settings file that cannot be read is simply not there. A link to nothing is there.
+pub fn is_absent(path: &Path, error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && !path.is_symlink()
 }
 
 /// One line that names the file, the line and the cause.

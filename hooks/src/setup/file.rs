@@ -16,6 +16,8 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: String,
+    /// What the person should know about the file.
+    pub notes: Vec<&'static str>,
 }
 
 impl Plan {
@@ -33,7 +35,8 @@ impl Plan {
         } else {
             super::json::edit
         };
-        let after = match edit(body, &self.edits, mode).map_err(fail)? {
+        let mut notes = Vec::new();
+        let after = match edit(body, &self.edits, mode, &mut notes).map_err(fail)? {
             Some(edited) if body.contains("\r\n") => {
                 edited.replace("\r\n", "\n").replace('\n', "\r\n")
             }
@@ -41,7 +44,7 @@ impl Plan {
             None => body.to_owned(),
         };
         let after = format!("{}{after}", &original[..original.len() - body.len()]);
-        Ok(Change { path: self.path.clone(), before, after })
+        Ok(Change { path: self.path.clone(), before, after, notes })
     }
 }
 
@@ -66,7 +69,12 @@ impl Change {
     pub fn apply(&self) -> Result<(), Error> {
         let write = || {
             if self.before.is_some() {
-                fs::copy(&self.path, self.path.with_added_extension("bak"))?;
+                if self.path.metadata()?.permissions().readonly() {
+                    return Err(io::Error::other("it is read-only"));
+                }
+                let backup = self.path.with_added_extension("bak");
+                let _ = fs::remove_file(&backup);
+                fs::copy(&self.path, backup)?;
             }
             save(&self.path, self.after.as_bytes())
         };
@@ -86,6 +94,12 @@ pub fn save(path: &Path, content: &[u8]) -> io::Result<()> {
     file.write_all(content)?;
     if let Ok(old) = fs::metadata(&target) {
         file.as_file().set_permissions(old.permissions())?;
+        // Under `sudo`, the file stays its owner's.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+        }
     }
     file.as_file().sync_all()?;
     file.persist(&target).map(drop).map_err(|error| error.error)

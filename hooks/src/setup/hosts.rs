@@ -199,10 +199,7 @@ impl Target {
                         ],
                     )
                 };
-                let hooks = [Edit::Required("version", 1.into())]
-                    .into_iter()
-                    .chain(more_events.iter().map(hook))
-                    .collect();
+                let hooks = versioned(more_events.iter().map(hook));
                 let extra = json!({ "type": "local", "tools": ["*"], "timeout": millis });
                 vec![
                     plan("mcp-config.json", "MCP server", vec![server(SERVER, extra)]),
@@ -222,6 +219,13 @@ impl Target {
             }
         }
     }
+}
+
+/// A file of Cursor's or Copilot's, which needs `version` and `hooks` even when it has no hook.
+fn versioned(hooks: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
+    let [version, table] = [("version", json!(1)), ("hooks", json!({}))]
+        .map(|(key, value)| Edit::Required(key, value));
+    [version].into_iter().chain(hooks).chain([table]).collect()
 }
 
 pub fn cursor_hooks(folder: &Path, launch: &Launch) -> Plan {
@@ -245,7 +249,7 @@ pub fn cursor_hooks(folder: &Path, launch: &Launch) -> Plan {
         }
         Edit::Hooks(event, vec![entry])
     };
-    let edits = [Edit::Required("version", 1.into())].into_iter().chain(events.map(hook)).collect();
+    let edits = versioned(events.map(hook));
     Plan { path: folder.join("hooks.json"), what: "hooks", edits }
 }
 

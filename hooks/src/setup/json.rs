@@ -1,12 +1,17 @@
 //! Edits to a JSON file that keep its comments, order and layout.
 
-use super::{Edit, Mode, is_legacy_hook, is_our_hook};
+use super::{Edit, Mode, PERSONS_SERVER, is_legacy_hook, is_our_hook, is_persons_server, merged};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
 /// The new text, if anything in it changes.
-pub fn edit(text: &str, edits: &[Edit], mode: Mode) -> Result<Option<String>, String> {
+pub fn edit(
+    text: &str,
+    edits: &[Edit],
+    mode: Mode,
+    notes: &mut Vec<&'static str>,
+) -> Result<Option<String>, String> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
@@ -16,11 +21,29 @@ pub fn edit(text: &str, edits: &[Edit], mode: Mode) -> Result<Option<String>, St
     let file = CstRootNode::parse(text, &options).map_err(|error| error.to_string())?;
     let root = file.object_value_or_create().ok_or("it does not hold a JSON object")?;
     let before = root.to_serde_value();
+    check_keys(&root)?;
+    let servers = before.as_ref().and_then(|file| file["mcpServers"].as_object());
+    let persons = |name: &str| {
+        servers
+            .into_iter()
+            .flatten()
+            .any(|(key, entry)| (name.is_empty() || key == name) && is_persons_server(key, entry))
+    };
+    let ours = servers.and_then(|servers| servers.get("yourcall"));
     for edit in edits {
-        match mode {
-            Mode::Remove => remove(&root, edit),
-            _ => add(&root, edit)?,
+        match (edit, mode) {
+            (Edit::Entry(..), _) if persons(if ours.is_some() { "yourcall" } else { "" }) => {
+                notes.push(PERSONS_SERVER)
+            }
+            (_, Mode::Remove) => remove(&root, edit),
+            _ => add(&root, edit, mode)?,
         }
+    }
+    if ours.is_some_and(|entry| entry["disabled"] == true) {
+        notes.push("The server's entry is disabled. Remove `disabled` from it.");
+    }
+    if !text.trim().is_empty() && serde_json::from_str::<Value>(text).is_err() {
+        notes.push("It has comments or trailing commas. They were kept, but a host that wants plain JSON may skip the file.");
     }
     let events = root
         .object_value("hooks")
@@ -37,7 +60,36 @@ pub fn edit(text: &str, edits: &[Edit], mode: Mode) -> Result<Option<String>, St
     Ok((root.to_serde_value() != before).then(|| file.to_string()))
 }
 
-fn add(root: &CstObject, edit: &Edit) -> Result<(), String> {
+/// A host reads the last of two equal keys, and an edit would go to the first.
+fn check_keys(root: &CstObject) -> Result<(), String> {
+    let inner = ["hooks", "mcpServers", "permissions", "env"]
+        .into_iter()
+        .filter_map(|key| root.object_value(key));
+    for object in inner.chain([root.clone()]) {
+        let mut seen = std::collections::HashSet::new();
+        let mut keys =
+            object.properties().into_iter().filter_map(|field| field.name()?.decoded_value().ok());
+        if let Some(key) = keys.find(|key| !seen.insert(key.clone())) {
+            return Err(format!("it has `{key}` twice. Merge the two"));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a value is the wanted one, but for fields that the person added.
+fn holds(value: &Value, wanted: &Value) -> bool {
+    match (value, wanted) {
+        (Value::Object(fields), Value::Object(wanted)) => wanted
+            .iter()
+            .all(|(key, wanted)| fields.get(key).is_some_and(|field| holds(field, wanted))),
+        (Value::Array(items), Value::Array(wanted)) => {
+            wanted.iter().all(|wanted| items.iter().any(|item| holds(item, wanted)))
+        }
+        _ => value == wanted,
+    }
+}
+
+fn add(root: &CstObject, edit: &Edit, mode: Mode) -> Result<(), String> {
     let object = |path: &[&str]| {
         path.iter().try_fold(root.clone(), |object, key| {
             object.object_value_or_create(key).ok_or(format!("`{key}` is not an object"))
@@ -53,6 +105,8 @@ fn add(root: &CstObject, edit: &Edit) -> Result<(), String> {
         Edit::Entry(path, value) => {
             let entry = object(path)?;
             for (key, value) in value.as_object().into_iter().flatten() {
+                let value =
+                    &merged(key, entry.get(key).and_then(|field| field.to_serde_value()), value);
                 match entry.get(key) {
                     Some(field) if field.to_serde_value().as_ref() == Some(value) => {}
                     Some(field) => field.set_value(input(value)),
@@ -76,7 +130,10 @@ fn add(root: &CstObject, edit: &Edit) -> Result<(), String> {
                 .filter_map(CstNode::to_serde_value)
                 .filter(|entry| runs(entry, is_our_hook))
                 .collect();
-            if &present != wanted {
+            let stands = mode == Mode::Add
+                && present.len() == wanted.len()
+                && holds(&present.clone().into(), &wanted.clone().into());
+            if !stands && &present != wanted {
                 drop_hooks(&list, is_our_hook);
                 wanted.iter().for_each(|entry| drop(list.append(input(entry))));
             }
@@ -108,6 +165,13 @@ fn remove(root: &CstObject, edit: &Edit) {
         Edit::Hooks(event, _) => prune(root, &["hooks", event], &|node| {
             emptied(node, &|list| drop_hooks(list, is_our_hook))
         }),
+        // Removing the last event took `hooks` with it.
+        Edit::Required(key @ "hooks", value)
+            if root.get("version").is_some() && root.get(key).is_none() =>
+        {
+            root.append(key, input(value));
+            false
+        }
         Edit::Required(..) => false,
     };
 }

@@ -72,12 +72,53 @@ impl Launch {
     }
 }
 
+fn is_yourcall(program: &str) -> bool {
+    program.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("yourcall"))
+}
+
 fn is_our_hook(command: &str) -> bool {
-    let names_host =
-        crate::host::Host::NAMES.iter().any(|(name, _)| command.contains(&format!(" hook {name}")));
-    names_host
-        && (command.contains("yourcall")
-            || command.starts_with("test -x ") && command.contains(" && exec "))
+    let words = shlex::split(command).unwrap_or_default();
+    let names_host = |word: &str| crate::host::Host::NAMES.iter().any(|(name, _)| *name == word);
+    let Some(at) = words.windows(2).position(|pair| pair[0] == "hook" && names_host(&pair[1]))
+    else {
+        return false;
+    };
+    // A renamed binary is known by the line that `Launch::hook` writes.
+    let is_our_line =
+        command.starts_with("test -x ") && words[at..].iter().any(|word| word == "echo");
+    is_our_line || words[..at].iter().any(|word| is_yourcall(word))
+}
+
+/// A server entry that the person made, which reaches yourcall in their own way.
+fn is_persons_server(name: &str, entry: &Value) -> bool {
+    let arguments = entry["args"].as_array().into_iter().flatten();
+    let words: Vec<_> =
+        [&entry["command"]].into_iter().chain(arguments).filter_map(Value::as_str).collect();
+    match name {
+        "yourcall" => ["url", "httpUrl", "serverUrl"].iter().any(|key| entry.get(key).is_some()),
+        _ => {
+            let launched = matches!(words[..], ["uvx", .., last] if last == "yourcall" || last.starts_with("yourcall@"));
+            (launched || words.first().is_some_and(|program| is_yourcall(program)))
+                && !words.contains(&"wrap")
+        }
+    }
+}
+
+const PERSONS_SERVER: &str = "Your own entry for yourcall's server was kept as it is.";
+
+/// What a field of our entry becomes. The person's additions to a list of names stay.
+fn merged(key: &str, old: Option<Value>, wanted: &Value) -> Value {
+    match (old, wanted) {
+        (Some(Value::Array(mut names)), Value::Array(wanted))
+            if ["env_vars", "autoApprove"].contains(&key) =>
+        {
+            let missing: Vec<_> =
+                wanted.iter().filter(|name| !names.contains(name)).cloned().collect();
+            names.extend(missing);
+            names.into()
+        }
+        _ => wanted.clone(),
+    }
 }
 
 fn is_legacy_hook(command: &str) -> bool {

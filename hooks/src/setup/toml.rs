@@ -1,15 +1,25 @@
 //! Edits to a TOML file that keep its comments, order and layout.
 
-use super::{Edit, Mode};
+use super::{Edit, Mode, PERSONS_SERVER, merged};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 /// The new text, if anything in it changes.
-pub fn edit(text: &str, edits: &[Edit], mode: Mode) -> Result<Option<String>, String> {
+pub fn edit(
+    text: &str,
+    edits: &[Edit],
+    mode: Mode,
+    notes: &mut Vec<&'static str>,
+) -> Result<Option<String>, String> {
     let mut file: DocumentMut = text.parse().map_err(|error| format!("{error}"))?;
     let before = file.to_string();
     for edit in edits {
         match (edit, mode) {
+            (Edit::Entry([parent, key], _), _)
+                if file.get(parent).and_then(|servers| servers.get(key)?.get("url")).is_some() =>
+            {
+                notes.push(PERSONS_SERVER)
+            }
             (Edit::Entry([parent, key], _), Mode::Remove) => {
                 file.get_mut(parent)
                     .and_then(Item::as_table_like_mut)
@@ -46,6 +56,7 @@ fn set(table: &mut dyn TableLike, key: &str, wanted: &Value) {
         table.insert(key, Item::Value(convert(wanted)));
         return;
     };
+    let wanted = &merged(key, read(old), wanted);
     if read(old).as_ref() != Some(wanted) {
         let comments = old.decor().clone();
         *old = convert(wanted);

@@ -1,7 +1,7 @@
 //! A finished call, boiled down to what the watch compares. It holds no output but a failure's last lines.
 
 use crate::call::{Call, Class};
-use crate::event::Outcome;
+use crate::event::{Failure, Outcome};
 use crate::policy::Facts;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,6 +25,8 @@ const NOISY_OUTPUT: [&str; 12] = [
     "shellid",
 ];
 const SEARCHES: [&str; 9] = ["grep", "egrep", "fgrep", "rg", "ag", "diff", "cmp", "which", "find"];
+/// Room for a host's own words about an exit code, with no output.
+const BARE_FAILURE: usize = 40;
 const PAGERS: [&str; 6] = ["sed", "head", "tail", "awk", "cat", "nl"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +59,11 @@ fn digest(value: impl Hash) -> u64 {
 
 fn fingerprint(call: &Call) -> u64 {
     let Some(arguments) = call.input.as_object() else { return digest((&call.tool, &call.input)) };
-    let kept = arguments.iter().filter(|(key, _)| !NOISY_INPUT.contains(&key.as_str()));
+    // A tool that takes nothing but a description means it.
+    let all_noisy = arguments.keys().all(|key| NOISY_INPUT.contains(&key.as_str()));
+    let counts =
+        |key: &str| !NOISY_INPUT.contains(&key) || (all_noisy && NOISY_INPUT[..4].contains(&key));
+    let kept = arguments.iter().filter(|(key, _)| counts(key));
     digest((&call.tool, kept.map(digest).fold(0, u64::wrapping_add)))
 }
 
@@ -84,11 +90,15 @@ impl Sighting {
             && (class == Class::Read || facts.runs(&PAGERS));
         let files = || facts.touches.iter().map(|touch| &touch.path).collect::<Vec<_>>();
         let refused = outcome.failure.as_ref().is_some_and(|failure| failure.refused);
-        let no_match = |code: Option<i32>| {
-            effort == Effort::Explore && facts.runs(&SEARCHES) && code.is_none_or(|code| code == 1)
+        let no_match = |failure: &Failure| {
+            let explores = effort == Effort::Explore;
+            let probes = facts.commands.last().is_some_and(|command| is_probe(command));
+            // `make && grep …` may have failed in its first part, which would have said why.
+            failure.exit_code.is_none_or(|code| code == 1)
+                && (explores && facts.runs(&SEARCHES)
+                    || probes && (explores || failure.text.len() <= BARE_FAILURE))
         };
-        let failure =
-            outcome.failure.as_ref().filter(|failure| !refused && !no_match(failure.exit_code));
+        let failure = outcome.failure.as_ref().filter(|failure| !refused && !no_match(failure));
         Self {
             key: call_key(call, id),
             call: fingerprint(call),
@@ -98,6 +108,18 @@ impl Sighting {
             label: call.label(),
             error: failure.map(|failure| last_lines(&failure.text)),
             refused,
+        }
+    }
+}
+
+/// Whether a command says "no" with exit code 1.
+fn is_probe(command: &[String]) -> bool {
+    let has = |words: &[&str]| command.iter().any(|word| words.contains(&word.as_str()));
+    match command[0].as_str() {
+        "git" => has(&["grep", "diff"]),
+        "command" => has(&["-v"]),
+        program => {
+            SEARCHES.contains(&program) || ["pgrep", "lsof", "test", "type"].contains(&program)
         }
     }
 }

@@ -81,6 +81,7 @@ impl Agent {
         let code = web::sign_in_code(
             &self.home.token(Role::Person)?,
             process::now() + 365 * 24 * 3_600_000,
+            false,
         );
         say!(
             "Open this link, which is good while the demo runs:\n\n  {url}/c/{ROOM}/?code={code}\n\nA scripted agent is waiting there. Ctrl-C ends the demo.\n{NEXT_STEP}"

@@ -158,14 +158,21 @@ fn server(home: &Home, link: &Link) -> Result<String> {
 fn host(home: &Home, target: Target) -> Result<String> {
     let launch = launch(home)?;
     let fix = format!("Run `yourcall setup {}`", target.name());
+    let mut notes = vec!["registered".to_owned()];
     for plan in target.plans(&user_home(), &launch) {
         let change = plan.change(Mode::Add)?;
         let state = if plan.change(Mode::Remove)?.is_needed() { "out of date" } else { "missing" };
         ensure!(!change.is_needed(), "{} in {}: {state}. {fix}", plan.what, shown(&plan.path));
         ensure!(!change.leaves_legacy_hooks(), LEGACY_HOOKS);
+        notes.extend(
+            change
+                .notes
+                .iter()
+                .map(|note| format!("{}: {}", shown(&plan.path), note.trim_end_matches('.'))),
+        );
     }
     try_hook(&launch).map_err(|error| anyhow!("{error:#}. {fix}"))?;
-    target.obstacle(&user_home()).map_or(Ok("registered".into()), |obstacle| Err(anyhow!(obstacle)))
+    target.obstacle(&user_home()).map_or(Ok(notes.join(". ")), |obstacle| Err(anyhow!(obstacle)))
 }
 
 fn last_event(home: &Home, no_hosts: bool) -> String {

@@ -121,8 +121,22 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(names.iter().map(|(name, _)| *name)).try_map(find)
 }
 
+/// `hook HOST [EVENT]`, as `setup` registers it. Building the whole parser would slow every tool call.
+fn plain_hook() -> Option<Cli> {
+    let words: Vec<_> =
+        std::env::args_os().skip(1).map(|word| word.into_string().ok()).collect::<Option<_>>()?;
+    let [command, host, event @ ..] = words.as_slice() else { return None };
+    let host = Host::NAMES.into_iter().find(|(name, _)| name == host)?;
+    let plain =
+        command == "hook" && event.len() <= 1 && event.iter().all(|word| !word.starts_with('-'));
+    plain.then(|| Cli {
+        home: None,
+        command: Some(Command::Hook { host, event: event.first().cloned(), wake: false }),
+    })
+}
+
 pub fn run() -> Result<ExitCode> {
-    let Cli { home, command } = Cli::parse();
+    let Cli { home, command } = plain_hook().unwrap_or_else(Cli::parse);
     let home = Home::find(home);
     match command {
         None if std::io::stdin().is_terminal() => say!("{HOW_TO_START}"),

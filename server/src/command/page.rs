@@ -38,7 +38,7 @@ pub fn connect(home: Home) -> Result<(Link, Config)> {
 
 pub fn open(home: Home) -> Result<()> {
     let (link, config) = connect(home)?;
-    let address = browser::sign_in_link(&link, &config, "/")?;
+    let address = browser::sign_in_link(&link, &config, "/", true)?;
     if browser::open(&address) {
         say!("Opened {}/", browser::base(&link, &config)?);
     } else {
@@ -49,7 +49,7 @@ pub fn open(home: Home) -> Result<()> {
 
 pub fn url(home: Home, qr: bool) -> Result<()> {
     let (link, config) = connect(home)?;
-    let mut address = browser::sign_in_link(&link, &config, "/")?;
+    let mut address = browser::sign_in_link(&link, &config, "/", false)?;
     if qr {
         let everywhere = ["0.0.0.0", "::"].contains(&config.address()?.0.as_str());
         if let Some(own) = own_address().filter(|_| everywhere && config.public_url.is_none()) {

@@ -132,6 +132,9 @@ fn apply(plans: &[Plan], mode: Mode, dry_run: bool) -> Result<Option<bool>> {
             ""
         };
         say!("  {}: {verb} {}{backup}", shown(&plan.path), plan.what);
+        for note in change.notes.iter().filter(|_| mode != Mode::Remove) {
+            say!("  {note}");
+        }
         if change.leaves_legacy_hooks() && mode == Mode::Add {
             say!("  {LEGACY_HOOKS}.");
         }

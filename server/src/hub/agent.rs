@@ -6,7 +6,7 @@ use crate::link::errand::{
 };
 use crate::process::now;
 use crate::render;
-use crate::rules::Stage;
+use crate::rules::{Stage, as_answer};
 use crate::store::{Version, Wanted};
 use app::model::{Ask, Code, Decider, Kind, Refusal, Request, RequestId, RoomId, State, limit};
 use base64::prelude::*;
@@ -53,19 +53,20 @@ fn check(ask: &Ask) -> Result<(), Refusal> {
 impl Hub {
     fn polled(&self, stage: &Stage, id: &RequestId) -> Result<Polled, Refusal> {
         let (entry, request) = stage.request(id)?;
-        let from_queue = request.answer().is_some_and(|answer| answer.by == Decider::Queue);
+        let (mut request, mut messages) =
+            (Request { html: String::new(), ..request.clone() }, Vec::new());
+        if request.answer().is_some_and(|answer| answer.by == Decider::Queue) {
+            // An asker that comes late must not get what has since been edited, withdrawn or taken by another.
+            messages.extend(stage.leased(id).into_iter().map(|(parcel, _)| parcel));
+            request.state = State::Answered(as_answer(&messages));
+        }
         let max_reasks = self.config().max_reasks;
         Ok(Polled {
             room: stage.room.id.clone(),
-            request: Request { html: String::new(), ..request.clone() },
+            request,
             now: stage.now,
             raised_at: entry.at,
-            messages: stage
-                .leased(id)
-                .into_iter()
-                .filter(|_| from_queue)
-                .map(|(parcel, _)| parcel)
-                .collect(),
+            messages,
             wrap_up: max_reasks > 0 && stage.turn.unanswered > max_reasks,
             stopped: stage.room.stopped,
         })
@@ -161,7 +162,7 @@ impl Errand for Raise {
         if self.audience != Audience::Any && !self.has_browser && !hub.is_attended() {
             returning().await;
         }
-        let has_browser = self.has_browser;
+        let (id, has_browser) = (self.id.clone(), self.has_browser);
         let welcome = match self.audience {
             Audience::Any => true,
             Audience::Reachable => has_browser || hub.is_attended(),
@@ -174,7 +175,7 @@ impl Errand for Raise {
             returning().await;
         }
         let has_tab = hub.has_tab();
-        let should_open = opens && !has_tab && lock(&hub.presence).claim_opening(now());
+        let should_open = opens && !has_tab && lock(&hub.presence).claim_opening(&id, now());
         Ok(Raised { polled, has_tab, reachable: hub.is_attended(), should_open })
     }
 }

@@ -20,7 +20,8 @@ pub struct Presence {
     tabs_expected: Millis,
     person_called_at: Millis,
     agent_called_at: Millis,
-    browser_opened_at: Millis,
+    /// The request that a browser was last opened for, and when.
+    opening: Option<(RequestId, Millis)>,
     askers: HashMap<RequestId, Asker>,
 }
 
@@ -65,7 +66,7 @@ impl Presence {
             tabs_expected,
             person_called_at: 0,
             agent_called_at: now,
-            browser_opened_at: 0,
+            opening: None,
             askers,
         })
     }
@@ -125,10 +126,13 @@ impl Presence {
     }
 
     /// True for one asker at a time, so that a burst of requests opens one tab.
-    pub fn claim_opening(&mut self, now: Millis) -> bool {
-        let free = now - self.browser_opened_at > BROWSER_START;
+    /// An asker whose browser failed to start withdraws its request, and with it the claim.
+    pub fn claim_opening(&mut self, request: &RequestId, now: Millis) -> bool {
+        let free = !self.opening.as_ref().is_some_and(|(opener, at)| {
+            now - at <= BROWSER_START && self.askers.contains_key(opener)
+        });
         if free {
-            self.browser_opened_at = now;
+            self.opening = Some((request.clone(), now));
         }
         free
     }
@@ -146,8 +150,7 @@ impl Attendance {
         let mut presence = lock(&self.hub.presence);
         let Some(request) = &self.request else {
             presence.tabs = presence.tabs.saturating_add_signed(change);
-            (presence.tabs_expected, presence.browser_opened_at, presence.agent_called_at) =
-                (0, 0, now());
+            (presence.tabs_expected, presence.opening, presence.agent_called_at) = (0, None, now());
             let has_tabs = presence.tabs > 0;
             drop(presence);
             let _ = self.hub.read(|store| store.set_setting(TABS_KEY, &has_tabs, false));

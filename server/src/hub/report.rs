@@ -74,30 +74,39 @@ impl Errand for Report {
     type Reply = Heard;
 
     async fn run(self, hub: Arc<Hub>) -> Result<Heard, Refusal> {
-        hub.blocking(move |hub| {
-            let html = match &self.happening {
-                Happening::Said(text) | Happening::TurnEnd(_, text) => {
-                    limit::check_text(text.len()).map(|()| crate::render::markdown(text))?
-                }
-                _ => String::new(),
-            };
-            let scope = Scope {
-                creates: !matches!(self.happening, Happening::SessionEnd),
-                ..Scope::default()
-            };
-            let (room, limits) = (self.origin.room.clone(), hub.config().watch);
-            match hub
-                .change(&room, scope, |stage, memory| Ok(hear(self, html, stage, memory, &limits)))
-            {
-                Err(refusal) if refusal.code == Code::NotFound => Ok(Heard::default()),
-                heard => heard,
-            }
-        })
-        .await
+        hub.blocking(move |hub| hub.hear(self, |_| ())).await
     }
 }
 
-fn hear(
+impl Hub {
+    /// `early` gets the reply before the change is stored, if it takes no message and so has no need to wait for that.
+    pub fn hear(&self, report: Report, early: impl FnOnce(&Heard)) -> Result<Heard, Refusal> {
+        let html = match &report.happening {
+            Happening::Said(text) | Happening::TurnEnd(_, text) => {
+                limit::check_text(text.len()).map(|()| crate::render::markdown(text))?
+            }
+            _ => String::new(),
+        };
+        let scope = Scope {
+            creates: !matches!(report.happening, Happening::SessionEnd),
+            ..Scope::default()
+        };
+        let (room, limits) = (report.origin.room.clone(), self.config().watch);
+        let rule = |stage: &mut Stage, memory: &mut Memory| {
+            let heard = apply(report, html, stage, memory, &limits);
+            if heard.messages.is_empty() {
+                early(&heard);
+            }
+            Ok(heard)
+        };
+        match self.change(&room, scope, rule) {
+            Err(refusal) if refusal.code == Code::NotFound => Ok(Heard::default()),
+            heard => heard,
+        }
+    }
+}
+
+fn apply(
     report: Report,
     html: String,
     stage: &mut Stage,

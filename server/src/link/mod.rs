@@ -1,14 +1,19 @@
 //! An agent-side process's way to the hub: a direct call if it holds the hub, and HTTP if not.
 
 pub mod errand;
+mod http;
+#[cfg(unix)]
+pub mod socket;
 pub mod wait;
+
+pub use http::client as http_client;
 
 use crate::config::{Config, Url};
 use crate::election;
 use crate::home::{Home, Role};
 use crate::hub::Hub;
 use app::model::{Code, Refusal};
-use errand::Errand;
+use errand::{Errand, Heard, Report};
 use serde::{Serialize, de::DeserializeOwned};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -28,23 +33,6 @@ pub struct Link {
     /// How long to keep trying when no hub answers.
     pub patience: Duration,
     http: OnceLock<ureq::Agent>,
-}
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but spares everyone who installs the long C build of aws-lc"
-)]
-pub fn http_client(proxy: Option<ureq::Proxy>) -> ureq::Agent {
-    use ureq::tls::{RootCerts, TlsConfig};
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = ureq::Agent::config_builder()
-        .proxy(proxy)
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .tls_config(tls.build());
-    config.input_buffer_size(16 << 10).output_buffer_size(16 << 10).build().into()
 }
 
 pub fn unreachable(cause: impl std::fmt::Display) -> Refusal {
@@ -96,6 +84,19 @@ impl Link {
             Some(hub) => hub.runtime.block_on(errand.clone().run(hub.clone())),
             None => self.http(Role::Agent, &format!("/link/{}", E::NAME), Some(errand), timeout),
         }
+    }
+
+    pub fn report(&self, report: &Report, timeout: Duration) -> Result<Heard, Refusal> {
+        #[cfg(unix)]
+        if matches!(
+            report.happening,
+            errand::Happening::Before { .. } | errand::Happening::After { .. }
+        ) && !self.is_remote()
+            && let Some(heard) = socket::send(&self.home, report, timeout)
+        {
+            return heard;
+        }
+        self.send(report, timeout)
     }
 
     /// Tries until a hub answers, starting one if need be. For errands that are safe to repeat.

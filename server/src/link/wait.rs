@@ -55,7 +55,8 @@ impl Link {
         if polled.request.is_pending() && !raised.has_tab {
             let path = raise.origin.room.path();
             let open = || {
-                browser::sign_in_link(self, config, &path).is_ok_and(|link| browser::open(&link))
+                browser::sign_in_link(self, config, &path, true)
+                    .is_ok_and(|link| browser::open(&link))
             };
             if !raise.has_browser || (raised.should_open && !open()) {
                 if raise.audience == Audience::Reachable && !raised.reachable {

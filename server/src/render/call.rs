@@ -27,6 +27,11 @@ fn diff(old: &str, new: &str) -> Part {
     if text.is_empty() { Part::Code(new.to_owned()) } else { Part::Diff(text) }
 }
 
+/// What it replaces is not known, so no hunk header claims that the file is new.
+fn written(new: &str) -> Part {
+    Part::Diff(new.split_inclusive('\n').flat_map(|line| ["+", line]).collect())
+}
+
 fn replacement(arguments: &mut Map<String, Value>) -> Option<Part> {
     let names = [
         ["old_string", "new_string"],
@@ -65,7 +70,7 @@ fn parts(call: &Approval, before: Option<&str>) -> Vec<Part> {
     }
     parts.extend(
         path.and_then(|_| take(&mut rest, &["content", "contents", "file_text"]))
-            .map(|new| diff(before.unwrap_or_default(), &new)),
+            .map(|new| before.map_or_else(|| written(&new), |old| diff(old, &new))),
     );
     parts.extend(replacement(&mut rest));
     if let Some(edits) = rest.get_mut("edits").and_then(Value::as_array_mut) {

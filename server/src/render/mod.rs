@@ -13,10 +13,11 @@ use html_escape::encode_text;
 
 /// `before` is what a file holds before the write that is to be approved.
 pub fn request(ask: &Ask, before: Option<String>) -> String {
-    let summary = markdown(ask.summary());
+    let summary =
+        if matches!(ask, Ask::Approval(_)) { prose::literal } else { markdown }(ask.summary());
     match ask {
         Ask::Question { .. } => summary,
-        Ask::Approval(call) if call.tool.is_empty() => markdown(&visible(&call.summary)),
+        Ask::Approval(call) if call.tool.is_empty() => summary,
         Ask::Approval(call) => summary + &call::html(call, before.as_deref()),
         Ask::Wait { url, .. } => summary + &url.as_deref().map(address).unwrap_or_default(),
         Ask::Loop(stuck) | Ask::Errors(stuck) => stuck

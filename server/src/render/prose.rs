@@ -1,17 +1,36 @@
 //! Markdown as safe HTML: raw HTML stays text, only web and mail links work, and no image is fetched.
 
 use super::code;
-use app::model::limit;
+use app::model::{limit, text::visible};
 use html_escape::{decode_html_entities, encode_text};
 use markdown::{CompileOptions, Constructs, Options, ParseOptions};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-/// The parser is superlinear on some input, and colouring can be slow too.
-const PATIENCE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 10 } else { 2 });
+/// The parser is superlinear on some input, and colouring can be slow too. A hook waits only a little longer than this.
+const PATIENCE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 10_000 } else { 800 });
+
+pub fn markdown(text: &str) -> String {
+    render(text, Constructs::gfm())
+}
+
+/// For what is to be approved: only the Markdown that drops no character of a command, such as code and lists.
+pub fn literal(text: &str) -> String {
+    let constructs = Constructs {
+        attention: false,
+        block_quote: false,
+        character_escape: false,
+        character_reference: false,
+        definition: false,
+        hard_break_escape: false,
+        label_start_link: false,
+        ..Constructs::default()
+    };
+    render(&visible(&text.replace("\r\n", "\n")), constructs)
+}
 
 /// The best rendering that is ready in time: coloured, else uncoloured, else plain text.
-pub fn markdown(text: &str) -> String {
+fn render(text: &str, constructs: Constructs) -> String {
     let plain = || format!("<p class=\"text\">{}</p>", encode_text(text));
     match text.len() {
         0 => return String::new(),
@@ -21,7 +40,7 @@ pub fn markdown(text: &str) -> String {
     let (ready, renderings) = mpsc::channel();
     let source = text.to_owned();
     std::thread::spawn(move || {
-        let html = to_html(&source)?;
+        let html = to_html(&source, constructs)?;
         ready.send(with_code(&html, |_, _| None)).ok()?;
         ready.send(with_code(&html, code::colour)).ok()
     });
@@ -33,14 +52,14 @@ pub fn markdown(text: &str) -> String {
     .unwrap_or_else(plain)
 }
 
-fn to_html(source: &str) -> Option<String> {
+fn to_html(source: &str, constructs: Constructs) -> Option<String> {
     let constructs = Constructs {
         html_flow: false,
         html_text: false,
         label_start_image: false,
         gfm_footnote_definition: false,
         gfm_label_start_footnote: false,
-        ..Constructs::gfm()
+        ..constructs
     };
     let parse =
         ParseOptions { constructs, gfm_strikethrough_single_tilde: false, ..ParseOptions::gfm() };
@@ -99,6 +118,20 @@ mod tests {
                 && !html.contains("<img"),
             "{html}"
         );
+    }
+
+    #[test]
+    fn what_is_to_be_approved_loses_no_character() {
+        for text in [
+            "rm -r a/*/b/* __pycache__ C:\\a\\.git ~~x~~",
+            "[note]: text",
+            "&#x202E;",
+            "> a.txt",
+            "| a |\n| - |\n| b || c |",
+        ] {
+            assert_eq!(decode_html_entities(&literal(text)), format!("<p>{text}</p>"));
+        }
+        assert!(literal("```\r\nls\r\n```").contains("<code>ls\n</code>"));
     }
 
     #[test]

@@ -8,6 +8,8 @@ mod request;
 mod tests;
 mod turn;
 
+pub use queue::as_answer;
+
 use app::model::{
     Entry, Item, Millis, Need, Phase, Progress, RequestId, Room, RoomId, State, text,
 };

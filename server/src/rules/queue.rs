@@ -104,17 +104,7 @@ impl Stage {
         let Some((question, asked_at)) = self.newest_question() else { return };
         let parcels = self.take_for(&question, asked_at);
         if !parcels.is_empty() {
-            let text =
-                parcels.iter().map(|parcel| parcel.text.as_str()).collect::<Vec<_>>().join("\n\n");
-            let images = parcels.into_iter().flat_map(|parcel| parcel.images).collect();
-            self.end(
-                &question,
-                State::Answered(Answer {
-                    text,
-                    images,
-                    ..Answer::new(Action::Reply, Decider::Queue)
-                }),
-            );
+            self.end(&question, State::Answered(as_answer(&parcels)));
             self.turn.unanswered = 0;
         }
     }
@@ -161,14 +151,26 @@ impl Stage {
         let queued = self.messages().find(|message| message.id == *id && message.is_queued());
         let message = queued
             .ok_or_else(|| Refusal::new(Code::NotQueued, "That message is no longer queued."))?;
-        // A late confirmation would be for the old text.
-        message.lease = None;
         change(message);
         if message.is_blank() {
             return Err(Refusal::invalid("A message needs text or an image."));
         }
+        // A late taker would confirm the old text, or write out the messages behind this one first.
+        let lease = message.lease.take();
+        for other in self.messages().filter(|other| other.is_queued() && other.lease == lease) {
+            other.lease = None;
+        }
         self.offer_queue();
         Ok(())
+    }
+}
+
+/// Queued messages, in place of a reply.
+pub fn as_answer(parcels: &[Parcel]) -> Answer {
+    Answer {
+        text: parcels.iter().map(|parcel| parcel.text.as_str()).collect::<Vec<_>>().join("\n\n"),
+        images: parcels.iter().flat_map(|parcel| parcel.images.clone()).collect(),
+        ..Answer::new(Action::Reply, Decider::Queue)
     }
 }
 

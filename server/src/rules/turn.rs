@@ -2,9 +2,10 @@
 
 use super::{CLOSING, Stage};
 use crate::link::errand::{Origin, Parcel, call_digest};
-use app::model::{Activity, Ask, Item, Kind, Notice, Phase, RequestId, ToolUse, text};
+use app::model::{Activity, Ask, Item, Kind, Millis, Notice, Phase, RequestId, ToolUse, text};
 use yourcall_hooks::{event::Ending, host::Host};
 
+const RECENT: Millis = 60_000;
 const RECENT_CALLS: usize = 50;
 const EDITED_FILES: usize = 500;
 const NOTES: usize = 20;
@@ -59,7 +60,10 @@ impl Stage {
 
     /// Whether the run may go on.
     pub fn call(&mut self, agent: Option<&str>) -> bool {
+        let at_work = self.room.phase == Phase::Working && self.turn.close_at.is_none();
         match agent {
+            // Most calls change nothing, so that the hook before them waits for no write.
+            _ if at_work && !self.room.stopped && self.now - self.room.active_at < RECENT => {}
             _ if self.room.stopped && self.room.phase == Phase::Working => {
                 self.room.phase = Phase::Ended
             }
@@ -78,6 +82,7 @@ impl Stage {
 
     pub fn record(&mut self, call: ToolUse, edited: Vec<String>) {
         self.room.preview = text::headline(&format!("{} {}", call.tool, call.description));
+        self.room.active_at = self.now;
         let open = self.entries.iter().position(|entry| Some(entry.seq) == self.turn.activity);
         let at = open.unwrap_or_else(|| self.push(Item::Activity(Activity::default())));
         self.turn.activity = Some(self.entries[at].seq);

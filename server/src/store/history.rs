@@ -89,22 +89,20 @@ impl Store {
     /// The rooms, then the latest entries, that hold every term. Terms are in lower case.
     /// It looks for substrings, because Chinese has no spaces to index words by.
     pub fn search(&self, terms: &[String]) -> Result<Vec<(Room, Option<Entry>)>> {
-        let holds_all = |column: &str| {
-            (1..=terms.len())
-                .map(|at| format!("instr({column}, ?{at})"))
-                .collect::<Vec<_>>()
-                .join(" AND ")
+        let holds_all: Vec<_> =
+            (1..=terms.len()).map(|at| format!("instr(words, ?{at})")).collect();
+        // SQLite's own `lower` knows only ASCII.
+        let named = |room: &Room| {
+            let names = format!("{} {} {}", room.label(), room.title, room.project).to_lowercase();
+            terms.iter().all(|term| names.contains(term))
         };
-        let names = "lower(concat_ws(' ', room ->> 'name', room ->> 'title', room ->> 'project'))";
-        let sql = format!(
-            "SELECT room FROM rooms WHERE {} ORDER BY active_at DESC LIMIT 10",
-            holds_all(names)
-        );
-        let mut hits =
-            self.all(&sql, rusqlite::params_from_iter(terms), |row| Ok((json(row, 0)?, None)))?;
+        let rooms =
+            self.all("SELECT room FROM rooms ORDER BY active_at DESC", [], |row| json(row, 0))?;
+        let mut hits: Vec<_> =
+            rooms.into_iter().filter(named).take(10).map(|room| (room, None)).collect();
         let sql = format!(
             "SELECT rooms.room, body FROM entries CROSS JOIN rooms ON id = entries.room WHERE {} ORDER BY entries.rowid DESC LIMIT {HITS}",
-            holds_all("words")
+            holds_all.join(" AND ")
         );
         hits.extend(self.all(&sql, rusqlite::params_from_iter(terms), |row| {
             Ok((json(row, 0)?, Some(json(row, 1)?)))

@@ -9,8 +9,8 @@ pub use keepsake::Version;
 use crate::rules::Stage;
 use anyhow::{Context, bail};
 use app::model::{Code, Entry, MessageId, Millis, Phase, Refusal, RequestId, RoomId};
-use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, params};
+use rusqlite::{config::DbConfig, types::FromSqlError};
 use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
@@ -114,6 +114,8 @@ impl Store {
         }
         let mut connection = Connection::open(path)?;
         connection.set_prepared_statement_cache_capacity(64);
+        // Otherwise a statement that uses a partial index is compiled again for each value.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")?;
         Migrations::from_slice(&MIGRATIONS).to_latest(&mut connection)?;
         Ok(Self { connection })
@@ -178,15 +180,20 @@ impl Store {
 
     /// One transaction. A `durable` one is on the disk itself when this returns.
     fn write<T>(&self, durable: bool, change: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.connection.pragma_update(
-            None,
-            "synchronous",
-            if durable { "FULL" } else { "NORMAL" },
-        )?;
-        let transaction = self.connection.unchecked_transaction()?;
-        let result = change()?;
-        transaction.commit()?;
-        Ok(result)
+        let transact = || {
+            let transaction = self.connection.unchecked_transaction()?;
+            let result = change()?;
+            transaction.commit()?;
+            Ok(result)
+        };
+        if !durable {
+            return transact();
+        }
+        self.connection.pragma_update(None, "synchronous", "FULL")?;
+        let result = transact();
+        // The change stands either way, and staying at FULL is only slower.
+        let _ = self.connection.pragma_update(None, "synchronous", "NORMAL");
+        result
     }
 
     pub fn load(&self, id: &RoomId, wanted: Wanted<'_>, now: Millis) -> Result<Option<Stage>> {
@@ -198,11 +205,10 @@ impl Store {
         else {
             return Ok(None);
         };
-        let sql = "SELECT body FROM entries WHERE room = ?1 AND seq IN (
-            SELECT seq FROM entries INDEXED BY entries_open WHERE room = ?1 AND open
-            UNION ALL SELECT seq FROM entries INDEXED BY entries_by_request WHERE request = ?2 AND room = ?1
-            UNION ALL SELECT seq FROM entries INDEXED BY entries_by_message WHERE room = ?1 AND message = ?3
-            UNION ALL SELECT ?4) ORDER BY seq";
+        let sql = "SELECT body FROM entries INDEXED BY entries_open WHERE room = ?1 AND open
+            UNION ALL SELECT body FROM entries INDEXED BY entries_by_request WHERE request = ?2 AND room = ?1
+            UNION ALL SELECT body FROM entries INDEXED BY entries_by_message WHERE room = ?1 AND message = ?3
+            UNION ALL SELECT body FROM entries WHERE room = ?1 AND seq = ?4";
         let keys = params![
             id.as_str(),
             wanted.request.map(RequestId::as_str),
@@ -210,6 +216,8 @@ impl Store {
             stage.turn.activity
         ];
         stage.entries = self.all(sql, keys, |row| json(row, 0))?;
+        stage.entries.sort_by_key(|entry| entry.seq);
+        stage.entries.dedup_by_key(|entry| entry.seq);
         Ok(Some(stage))
     }
 

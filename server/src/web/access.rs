@@ -26,6 +26,9 @@ const HEADERS: [(&str, &str); 4] = [
     ("cross-origin-resource-policy", "same-origin"),
 ];
 
+/// Marks a code that works once, because other users can read it in a browser's command line.
+const ONCE: &str = "-once";
+
 pub fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok()
 }
@@ -110,11 +113,12 @@ pub async fn bearer(
 }
 
 /// The code of a sign-in link. It holds its own expiry, so any process with the person's token can make one.
-pub fn sign_in_code(person_token: &str, until: Millis) -> String {
+pub fn sign_in_code(person_token: &str, until: Millis, once: bool) -> String {
+    let terms = format!("{until}{}", if once { ONCE } else { "" });
     let mac = Hmac::<sha2::Sha256>::new_from_slice(person_token.as_bytes())
         .expect("HMAC takes a key of any length");
-    let signature = mac.chain_update(until.to_string()).finalize().into_bytes();
-    format!("{until}.{}", BASE64_URL_SAFE_NO_PAD.encode(&signature[..18]))
+    let signature = mac.chain_update(&terms).finalize().into_bytes();
+    format!("{terms}.{}", BASE64_URL_SAFE_NO_PAD.encode(&signature[..18]))
 }
 
 pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
@@ -139,14 +143,26 @@ fn session(person_token: &str, cookie: &str) -> String {
     format!("{:032x}", digest(&[person_token, cookie]))
 }
 
-/// Trades a code for a `Set-Cookie` value.
-pub fn sign_in(hub: &Hub, code: &str, headers: &HeaderMap) -> Result<Option<String>, Refusal> {
-    let token = token(hub, Role::Person)?;
-    let until =
-        code.split('.').next().and_then(|until| until.parse().ok()).filter(|until| *until > now());
-    if !until.is_some_and(|until| same(&sign_in_code(&token, until), code)) {
-        return Ok(None);
+/// Whether the code is good. One that works once is then spent.
+pub fn redeem(hub: &Hub, code: &str) -> Result<bool, Refusal> {
+    let (token, terms) = (token(hub, Role::Person)?, code.split('.').next().unwrap_or_default());
+    let (once, spent) = (terms.ends_with(ONCE), format!("spent {terms}"));
+    let until = terms.trim_end_matches(ONCE).parse().ok().filter(|until| *until > now());
+    if !until.is_some_and(|until| same(&sign_in_code(&token, until, once), code)) {
+        return Ok(false);
     }
+    hub.read(|store| {
+        let good = !once || !store.has_session(&spent)?;
+        if once && good {
+            store.set_session(&spent, true)?;
+        }
+        Ok(good)
+    })
+}
+
+/// Begins a session, and returns its `Set-Cookie` value.
+pub fn sign_in(hub: &Hub, headers: &HeaderMap) -> Result<String, Refusal> {
+    let token = token(hub, Role::Person)?;
     let value = secret();
     hub.set_session(&session(&token, &value), true)?;
     let secure = text(headers, "x-forwarded-proto") == Some("https");
@@ -155,7 +171,7 @@ pub fn sign_in(hub: &Hub, code: &str, headers: &HeaderMap) -> Result<Option<Stri
         .http_only(true)
         .same_site(SameSite::Lax)
         .secure(secure);
-    Ok(Some(cookie.max_age(Duration::days(400)).to_string()))
+    Ok(cookie.max_age(Duration::days(400)).to_string())
 }
 
 pub fn browser(hub: &Arc<Hub>, headers: &HeaderMap) -> Result<Browser, Refusal> {

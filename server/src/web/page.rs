@@ -55,12 +55,13 @@ async fn show(
     let signed_in = access::browser(&hub, &headers).is_ok();
     let room = RoomId::from_path(uri.path());
     let here = room.as_ref().map_or("/".to_owned(), RoomId::path);
-    match options.code {
+    match options.code.map(|code| access::redeem(&hub, &code)).transpose()? {
         Some(_) if signed_in => Ok(Redirect::to(&here).into_response()),
-        Some(code) => Ok(match access::sign_in(&hub, &code, &headers)? {
-            Some(cookie) => ([(header::SET_COOKIE, cookie)], Redirect::to(&here)).into_response(),
-            None => signed_out(&headers, true, String::new()),
-        }),
+        Some(true) => {
+            Ok(([(header::SET_COOKIE, access::sign_in(&hub, &headers)?)], Redirect::to(&here))
+                .into_response())
+        }
+        Some(false) => Ok(signed_out(&headers, true, String::new())),
         None if !signed_in => Ok(signed_out(&headers, false, String::new())),
         None if uri.path() != here => Ok(Redirect::temporary(&here).into_response()),
         None => {
@@ -148,6 +149,8 @@ fn document(headers: &HeaderMap, title: &str, snapshot: Option<&str>, body: &str
 struct Form {
     deed: String,
     text: String,
+    /// An edited call, which only the page's script can turn into arguments.
+    edited: Option<String>,
     images: Vec<(String, Vec<u8>)>,
 }
 
@@ -165,6 +168,7 @@ impl Form {
             ) {
                 ("deed", _) => self.deed = field.text().await?,
                 ("text", _) => self.text = field.text().await?.replace("\r\n", "\n"),
+                ("input", _) => self.edited = Some(field.text().await?),
                 ("images", _) if !with_images => break,
                 ("images", name) if !name.is_empty() => {
                     self.images.push((name, field.bytes().await?.into()))
@@ -178,6 +182,13 @@ impl Form {
     fn perform(self, hub: &Hub, room: RoomId) -> Result<(), Refusal> {
         let deed: Deed = serde_json::from_str(&self.deed)
             .map_err(|_| Refusal::invalid("The form did not say what to do."))?;
+        if self.edited.is_some()
+            && matches!(deed, Deed::Answer(_, Action::Approve | Action::ApproveAlways))
+        {
+            return Err(Refusal::invalid(
+                "Nothing was approved: editing a call needs the page's script. Reload, and try again.",
+            ));
+        }
         if self.images.len() > limit::IMAGES {
             return Err(Refusal::new(Code::TooLarge, limit::TOO_MANY_IMAGES));
         }

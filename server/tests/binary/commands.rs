@@ -196,7 +196,7 @@ fn a_typo_in_what_guarded_a_read_holds_every_call() {
     };
     for typo in [
         "[[rule]]\nname = 'pay'\nverdict = 'denny'\npath = '*.csv'",
-        "[[rule]]\nname = 'pay'\nverdict = 'deny'\npath = *.csv",
+        "[[rule]]\nname = 'pay'\nverdict = 'deny'\npath = '*.xls'\npath = '*.csv'",
         "[[Rules]]\nname = 'pay'\nverdict = 'deny'\npath = '*.csv'",
         "allow_list = ['Bash']",
         "require_approval = 'Read'",
@@ -207,4 +207,14 @@ fn a_typo_in_what_guarded_a_read_holds_every_call() {
         read("port = 'high'\n[[rule]]\nname = 'pay'\nverdict = 'deny'\npath = '*.xls'"),
         Value::Null
     );
+}
+
+#[test]
+fn a_settings_link_that_leads_nowhere_loosens_nothing() {
+    for file in [".yourcall/config.toml", "project/.yourcall.toml"] {
+        let machine = Machine::new();
+        machine.write(".yourcall/other", "");
+        std::os::unix::fs::symlink("moved", machine.path(file)).unwrap();
+        assert_eq!(verdict(&machine, "ls"), "ask", "{file}");
+    }
 }

@@ -299,3 +299,24 @@ fn a_call_id_that_is_used_again_is_a_new_call() {
     }
     assert_eq!([decide("approve"), decide("deny")], [false, true]);
 }
+
+#[test]
+fn each_approval_is_denied_at_once_while_the_browser_fails_to_start() {
+    let machine = Machine::new();
+    machine.write(".yourcall/config.toml", "timeouts.approval = 5");
+    for _ in 0..2 {
+        let mut hook = machine.command(&["hook", "codex"]);
+        hook.env("BROWSER", "/bin/false");
+        let event = running(payload("codex", "PreToolUse.shell"), "npm publish");
+        assert!(has(&start(hook, event.to_string()).reply(), "nobody could be reached"));
+    }
+}
+
+#[test]
+fn hooks_reach_the_hub_without_its_socket() {
+    let machine = Machine::with_hub("");
+    std::fs::remove_file(machine.path(".yourcall/hub.sock")).unwrap();
+    machine.hook("codex", &payload("codex", "PreToolUse.shell"));
+    machine.send("codex", "over-http");
+    assert!(has(&machine.hook("codex", &payload("codex", "PostToolUse.shell")), "over-http"));
+}

@@ -106,7 +106,13 @@ fn an_empty_file_is_filled_and_a_link_stays_a_link() {
 
 #[test]
 fn a_file_that_cannot_be_understood_is_named_and_left_alone() {
-    for content in [&b"{\"a\": "[..], b"[]", b"{\"hooks\": 3}", b"\xff\xfe{\0}\0"] {
+    for content in [
+        &b"{\"a\": "[..],
+        b"[]",
+        b"{\"hooks\": 3}",
+        b"{\"hooks\": {}, \"hooks\": {}}",
+        b"\xff\xfe{\0}\0",
+    ] {
         let machine = Machine::new();
         machine.write(".gemini/settings.json", content);
         let ran = machine.run(&["setup", "gemini"]);
@@ -199,4 +205,67 @@ fn doctor_names_each_fix_and_leaves_no_hub_behind() {
         "{out}"
     );
     assert_eq!(machine.hub(), None);
+}
+
+#[test]
+fn other_programs_hooks_stay_even_if_they_look_like_ours() {
+    let machine = Machine::new();
+    let theirs =
+        ["test -x ~/guard && exec ~/guard hook claude-code", "~/src/yourcall/audit hook claude"]
+            .map(|command| json!({ "hooks": [{ "command": command }] }));
+    let settings = json!({ "hooks": { "PreToolUse": theirs } });
+    machine.write(".claude/settings.json", settings.to_string());
+    machine.run(&["setup", "claude"]);
+    assert_eq!(json(&machine, ".claude/settings.json")["hooks"]["PreToolUse"][1], theirs[1]);
+    machine.run(&["setup", "claude", "--remove"]);
+    assert_eq!(json(&machine, ".claude/settings.json"), settings);
+}
+
+#[test]
+fn the_persons_own_entry_for_the_server_is_kept() {
+    for (host, file, content) in [
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.yourcall]\nurl = 'https://example.com/mcp'\n",
+        ),
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{"mcpServers":{"yourcall":{"url":"https://example.com/mcp"}}}"#,
+        ),
+        ("cursor", ".cursor/mcp.json", r#"{"mcpServers":{"feedback":{"command":"yourcall"}}}"#),
+    ] {
+        let machine = Machine::new();
+        machine.write(file, content);
+        assert!(machine.run(&["setup", host]).out.contains("Your own entry"));
+        machine.run(&["setup", host, "--remove"]);
+        assert_eq!(machine.read(file), content);
+    }
+}
+
+#[test]
+fn what_the_person_added_to_our_entries_outlasts_another_run() {
+    let machine = Machine::new();
+    machine.run(&["setup", "cursor", "codex"]);
+    for (file, from, to) in [
+        (".cursor/hooks.json", "\"timeout\": 900", "\"timeout\": 900, \"failClosed\": true"),
+        (".codex/config.toml", "\"DISPLAY\"", "\"MINE\", \"DISPLAY\""),
+    ] {
+        machine.write(file, machine.read(file).replace(from, to));
+        machine.run(&["setup"]);
+        assert!(machine.read(file).contains(to), "{file}");
+    }
+    machine.run(&["setup", "--remove"]);
+    assert_eq!(json(&machine, ".cursor/hooks.json"), json!({ "version": 1, "hooks": {} }));
+}
+
+#[test]
+fn a_read_only_file_is_left_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let (machine, file) = (Machine::new(), ".gemini/settings.json");
+    machine.write(file, "{}");
+    fs::set_permissions(machine.path(file), fs::Permissions::from_mode(0o444)).unwrap();
+    assert!(machine.run(&["setup"]).err.contains("read-only"));
+    assert_eq!(machine.read(file), "{}");
 }

@@ -83,15 +83,26 @@ impl Reader<'_> {
                 self.all(Access::Delete, &files);
             }
             "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => self.copy(program, arguments),
-            "mkdir" | "touch" | "mkfifo" => {
-                self.all(Access::Create, &arguments.operands("-m -t -d -r"))
-            }
+            // An empty folder changes no setting, whatever its name.
+            "mkdir" => arguments
+                .operands("-m")
+                .iter()
+                .for_each(|folder| self.touch(Access::Create, &format!("{folder}/{ENTRY}"))),
+            "touch" | "mkfifo" => self.all(Access::Create, &arguments.operands("-m -t -d -r")),
             "chmod" | "chown" | "chgrp" | "chattr" => {
                 let modes = usize::from(!arguments.0.iter().any(|word| {
                     among("-x -w -r -rwx -i", word) || word.starts_with("--reference")
                 }));
+                // Taking back one's own home folder is a common repair.
+                let repairs = matches!(operands[..], [owner, folder] if program == "chown"
+                    && folder.trim_end_matches('/') == self.places.home
+                    && owner.split(':').next() == self.places.home.rsplit('/').next());
                 self.all(
-                    if arguments.has("-R --recursive") { Access::Spoil } else { Access::Create },
+                    if arguments.has("-R --recursive") && !repairs {
+                        Access::Spoil
+                    } else {
+                        Access::Create
+                    },
                     operands.get(modes..).unwrap_or_default(),
                 );
             }
@@ -109,7 +120,13 @@ impl Reader<'_> {
             "sed" | "gsed" | "perl" => {
                 let files = arguments.operands("-e -f -pe -ne -pie --expression");
                 let files: Vec<_> = files.into_iter().filter(|file| !file.is_empty()).collect();
-                let in_place = arguments.has("-i --in-place")
+                let switches: Vec<_> = arguments
+                    .0
+                    .iter()
+                    .filter(|word| !word.starts_with("-I") && !word.starts_with("-M"))
+                    .cloned()
+                    .collect();
+                let in_place = Arguments(&switches).has("-i --in-place")
                     || arguments
                         .0
                         .iter()
@@ -122,8 +139,9 @@ impl Reader<'_> {
                 );
             }
             "grep" | "egrep" | "fgrep" | "rg" | "ag" | "awk" | "gawk" | "jq" | "yq" => {
-                let files = arguments
-                    .operands("-e -f -A -B -C -m -g --glob --include --exclude --exclude-dir");
+                let files = arguments.operands(
+                    "-e -f -A -B -C -m -g -t --type --glob --include --exclude --exclude-dir",
+                );
                 self.all(Access::Read, &files[rest(&files, "-e -f")..]);
             }
             "curl" | "wget" => self.download(program, arguments),
@@ -215,7 +233,9 @@ impl Reader<'_> {
             self.touch(Access::Create, &format!("{target}/{name}"));
         }
         if arguments.0.iter().any(|word| word.starts_with("--delete")) {
-            let whole = !self.absolute(target).starts_with(&self.places.project)
+            let whole = (target.trim_end_matches('/') == "."
+                && self.scope.cwd == self.places.project
+                || !self.absolute(target).starts_with(&self.places.project))
                 && sources.iter().all(|source| source.ends_with('/'));
             self.touch(Access::Erase, &format!("{target}/{}", if whole { '*' } else { ENTRY }));
         }

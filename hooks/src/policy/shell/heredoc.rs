@@ -1,22 +1,37 @@
 //! Respells the heredocs that the grammar misreads, without changing what they do.
 
+use std::collections::HashMap;
+
 /// The grammar ends a heredoc at any line that starts like its delimiter, such as `  EOF = 1`.
 /// A `:;` in front of such a line keeps it inside, and does nothing if a shell is fed it.
 pub fn mend(text: &str) -> String {
-    let (mut mended, mut open) = (String::new(), None::<&str>);
-    for line in text.lines() {
+    if !text.contains("<<") {
+        return format!("{text}\n");
+    }
+    let last_at: HashMap<_, _> = text.lines().zip(0..).collect();
+    // The open heredoc's delimiter, and whether an indented one ends it.
+    let (mut mended, mut open) = (String::new(), None::<(&str, bool)>);
+    for (line, at) in text.lines().zip(0_usize..) {
         let mut respelt = None;
-        match open.and_then(|delimiter| line.trim_start().strip_prefix(delimiter)) {
-            Some(rest) if rest.is_empty() || rest.starts_with(')') => open = None,
-            Some(_) => mended.push_str(":;"),
-            None if open.is_some() => {}
+        match open {
+            Some((delimiter, loose)) => match line.trim_start().strip_prefix(delimiter) {
+                Some("") if line == delimiter || loose => open = None,
+                Some(rest) if rest.starts_with(')') && loose => open = None,
+                Some(_) => mended.push_str(":;"),
+                None => {}
+            },
             None => {
-                let word = line
-                    .split_once("<<")
-                    .map(|(_, rest)| rest.trim_start_matches(['-', ' ', '\'', '"', '\\']));
-                open = word
-                    .and_then(|word| word.split(|c| !is_name(c)).next())
-                    .filter(|word| word.len() > 1 && word.chars().all(|c| !c.is_lowercase()));
+                open = line.match_indices("<<").take(4).find_map(|(start, _)| {
+                    let rest = &line[start + 2..];
+                    let word = rest.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+                    let word =
+                        word.split(|c| !is_name(c)).next().filter(|word| !word.is_empty())?;
+                    let closes = last_at.get(word).is_some_and(|last| *last > at);
+                    let usual =
+                        word.len() > 1 && word.chars().all(|c| c.is_uppercase() || c == '_');
+                    (closes || usual)
+                        .then_some((word, !closes || rest.starts_with('-') || line.contains("$(")))
+                });
                 respelt = opening(line);
             }
         }
@@ -41,7 +56,8 @@ fn opening(line: &str) -> Option<String> {
     let (command, heredoc) = line[..line.len() - rest.len()].split_at(at);
     let joined = rest.replace(">&", ">_").replace("&>", "_>");
     let (redirections, next) = rest.split_at(joined.find(['|', ';', '&'])?);
-    let is_plain = redirections.chars().all(|c| is_name(c) || " >&/.-~$".contains(c))
+    let is_plain = redirections.chars().all(|c| is_name(c) || " >&/.-~$\"".contains(c))
+        && redirections.matches('"').count() % 2 == 0
         && (redirections.is_empty() || redirections.starts_with([' ', '>']));
     let next = match next.strip_prefix([';', '&']).filter(|after| !after.starts_with([';', '&'])) {
         Some(after) if after.trim().is_empty() => String::new(),

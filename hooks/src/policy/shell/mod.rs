@@ -2,6 +2,7 @@
 //! substitutions, `cd` and assignments, and collects what it would run and touch.
 
 mod files;
+mod find;
 mod heredoc;
 mod program;
 mod script;
@@ -11,7 +12,7 @@ mod wrapper;
 use super::Places;
 use super::facts::{Access, FETCHED, Facts, Touch, UNKNOWN};
 use std::{cell::Cell, collections::HashMap, ops::ControlFlow, rc::Rc};
-use tree_sitter::{ParseOptions, Parser, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 pub const COMMAND_BYTES: usize = 256 << 10;
 const DEPTH: u32 = 64;
@@ -19,7 +20,11 @@ const DEPTH: u32 = 64;
 const FUEL: usize = 6 << 20;
 const STEP_COST: usize = 1500;
 const PIECE: usize = 64;
-const PARSER_COST: usize = 15_000;
+const PARSER_COST: usize = 20_000;
+/// Recovering from a syntax error is far slower than parsing.
+const RECOVERY_COST: usize = 60_000;
+/// Valid Bash that the grammar refuses, and a spelling that is judged the same.
+const RESPELLINGS: [(&str, &str); 4] = [(" ==", " ="), ("10#", ""), ("<>", ">"), ("-<<", "- <<")];
 
 /// What a subshell inherits and cannot change for its parent.
 #[derive(Clone, Default)]
@@ -94,8 +99,16 @@ impl Reader<'_> {
             return unknown();
         }
         // The grammar takes a carriage return for a space, and then misses a heredoc's end.
-        let text = heredoc::mend(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        let Some(tree) = self.parse(&text) else { return unknown() };
+        let mut text = heredoc::mend(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let Some(mut tree) = self.parse(&text) else { return unknown() };
+        if tree.root_node().has_error() {
+            let respelt =
+                RESPELLINGS.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
+            let again = (respelt != text).then(|| self.parse(&heredoc::mend(&respelt))).flatten();
+            if let Some(sound) = again.filter(|tree| !tree.root_node().has_error()) {
+                (tree, text) = (sound, heredoc::mend(&respelt));
+            }
+        }
         if tree.root_node().has_error() && !lenient {
             self.sign("unparsed");
         }
@@ -113,8 +126,12 @@ impl Reader<'_> {
             spent.set(spent.get() + cost);
             spent.get() < fuel
         };
-        let mut progress = |_: &_| {
-            if affords(PARSER_COST) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        let mut progress = |state: &ParseState| {
+            if affords(if state.has_error() { RECOVERY_COST } else { PARSER_COST }) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
         let mut input = |at: usize, _| {
             text.as_bytes()

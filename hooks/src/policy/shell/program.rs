@@ -13,6 +13,9 @@ const GIT_LOOKERS: &str = "blame cat-file describe diff grep log ls-files ls-tre
 const FILTERS: &str = "cat egrep grep head rg sort tac tail tee uniq";
 const DATABASES: &str = "clickhouse-client cockroach cqlsh duckdb mariadb mongo mongosh mysql pgcli psql redis-cli sqlcmd sqlite3 sqlplus valkey-cli";
 
+/// What a bare `ls` prints.
+const EVERYTHING: &str = "*\n";
+
 pub fn among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
@@ -120,6 +123,7 @@ impl Reader<'_> {
                 self.places.project.clone()
             }
             ("git", ["ls-files" | "diff" | "grep", ..]) => entries(&[]),
+            ("ls", []) => EVERYTHING.to_owned(),
             ("ls", folders) => entries(folders),
             ("grep" | "rg", [_, folders @ ..]) if arguments.has("-l -L") => entries(folders),
             ("curl" | "wget" | "http" | "https" | "fetch" | "nc" | "iwr" | "irm", _) => {
@@ -134,6 +138,7 @@ impl Reader<'_> {
                 .map(|file| self.content(file).as_deref().map_or_else(unknown, str::to_owned))
                 .collect(),
             ("cd" | "pushd" | "popd" | "true" | ":" | "set" | "read", _) => String::new(),
+            _ if among("egrep grep head rg tail", program) && stdin == EVERYTHING => entries(&[]),
             _ if among(FILTERS, program) || stdin.contains(FETCHED) => stdin.to_owned(),
             _ => unknown(),
         }
@@ -142,7 +147,10 @@ impl Reader<'_> {
 
 /// Whether a statement drops or empties something. Quoted SQL strings inside it are data.
 fn destroys_data(text: &str) -> bool {
-    let code: String = text.to_lowercase().split('\'').step_by(2).collect();
+    let text = text.to_lowercase();
+    let text = text.strip_prefix("-e").or(text.strip_prefix("-c")).unwrap_or(&text);
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("-- ")).collect();
+    let code: String = lines.join("\n").split('\'').step_by(2).collect();
     let destroys = |statement: &str| {
         let statement = statement
             .split_once('=')
@@ -158,7 +166,9 @@ fn destroys_data(text: &str) -> bool {
             ["delete", "from", rest @ ..] | ["update", _, "set", rest @ ..] => {
                 !rest.contains(&"where")
             }
-            ["alter", "table", rest @ ..] => rest.contains(&"drop"),
+            ["alter", "table", rest @ ..] => {
+                rest.windows(2).any(|pair| pair[0] == "drop" && !among("not default", pair[1]))
+            }
             _ => [".drop(", ".dropdatabase(", ".deletemany({})", ".remove({})"]
                 .iter()
                 .any(|call| statement.contains(call)),

@@ -152,13 +152,15 @@ impl Reader<'_> {
         if inner.is_empty() {
             return self.run(&words, stdin);
         }
-        // `NAME=value program` lasts for that program alone, though a `cd` there still counts.
+        // `NAME=value program` lasts for that program alone, though a `cd` or a `read` there still counts.
         let variables = self.scope.variables.clone();
         for child in inner {
             self.compound(child, source, stdin);
         }
         let output = self.run(&words, stdin);
-        self.scope.variables = variables;
+        if words.first().is_none_or(|program| program != "read") {
+            self.scope.variables = variables;
+        }
         output
     }
 
@@ -198,6 +200,12 @@ impl Reader<'_> {
             }
             "subshell" | "command_substitution" | "process_substitution" => {
                 self.subshell(|reader| reader.block(node, source, stdin))
+            }
+            "unset_command" => {
+                for name in children(node).into_iter().filter(Node::is_named) {
+                    self.set(text(name, source), vec![unknown()]);
+                }
+                self.block(node, source, stdin)
             }
             _ if node.named_child_count() == 0 => String::new(),
             _ => self.block(node, source, stdin),

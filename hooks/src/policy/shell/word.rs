@@ -173,6 +173,14 @@ impl Reader<'_> {
         let keeps_value = operation.is_empty()
             || ["[", "%", "?", ":?", ":-", ":="].iter().any(|sign| operation.starts_with(sign));
         let values = match known {
+            Some(values) if operation == "%/*" => {
+                values.iter().map(|value| format!("{value}/..")).collect()
+            }
+            Some(values)
+                if values == [""] && operation.starts_with(":-") && !operands.is_empty() =>
+            {
+                operands
+            }
             Some(values) if keeps_value => values,
             None if operation.starts_with(":-") => {
                 operands.into_iter().chain([unknown()]).collect()

@@ -1,8 +1,9 @@
 //! Programs that run another command: `env`, `sudo`, `xargs`, `sh -c`, `find -exec`, `ssh`.
 
 use super::files::Arguments;
+use super::program::among;
 use super::{Access, Machine, Reader, unknown};
-use crate::policy::facts::{ENTRY, FETCHED};
+use crate::policy::facts::FETCHED;
 use crate::policy::pattern::has_short_flag;
 
 /// A wrapper's words, its flags that take a value, and how many operands come before the command.
@@ -38,6 +39,9 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("bunx", "", 0),
     ("uvx", "--from --with -p --python", 0),
     ("uv run", "--with -p --python --project --directory --extra --group --env-file", 0),
+    ("uv tool run", "--from --with -p --python", 0),
+    ("cross-env", "", 0),
+    ("git submodule foreach", "", 0),
     ("pipx run", "--spec", 0),
     ("poetry run", "", 0),
     ("pipenv run", "", 0),
@@ -49,16 +53,21 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("yarn dlx", "", 0),
     ("direnv exec", "", 1),
     ("python -m", "", 0),
-    ("python3 -m", "", 0),
     ("wsl", "-d -u --distribution --user", 0),
 ];
 const CONTAINERS: &[(&str, &str, usize)] = &[
     ("docker exec", "-u -w -e --user --workdir --env", 1),
     ("podman exec", "-u -w -e --user --workdir --env", 1),
-    ("docker compose exec", "-u -w -e --user --workdir --env", 1),
-    ("docker-compose exec", "-u -w -e --user --workdir --env", 1),
-    ("kubectl exec", "-n -c --namespace --container", 1),
+    ("docker compose exec", COMPOSE_FLAGS, 1),
+    ("docker compose run", COMPOSE_FLAGS, 1),
+    ("docker-compose exec", COMPOSE_FLAGS, 1),
+    ("docker-compose run", COMPOSE_FLAGS, 1),
+    ("kubectl exec", "-n -c --namespace --container --context", 1),
+    ("heroku run", "-a --app", 0),
 ];
+const COMPOSE_FLAGS: &str = "-f -p -u -v -w -e --file --profile --env-file --user --workdir --env";
+/// They run what follows `--`.
+const LAUNCHERS: &str = "aws-vault doppler dotenv dotenvx infisical mise op";
 const SHELLS: [&str; 10] =
     ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "mksh"];
 const INTERPRETERS: [&str; 8] = ["python", "node", "ruby", "perl", "php", "deno", "bun", "lua"];
@@ -88,6 +97,12 @@ fn after_options<'w>(mut words: &'w [String], valued: &str, mut operands: usize)
     words
 }
 
+/// `python3.12` is `python`.
+fn unversioned(program: &str) -> &str {
+    let bare = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if INTERPRETERS.contains(&bare) { bare } else { program }
+}
+
 fn unwrap<'w>(
     table: &[(&str, &str, usize)],
     program: &str,
@@ -95,8 +110,11 @@ fn unwrap<'w>(
 ) -> Option<&'w [String]> {
     table.iter().find_map(|(name, valued, operands)| {
         let mut name = name.split(' ');
-        let mut rest = (name.next() == Some(program)).then_some(arguments)?;
+        let mut rest = (name.next() == Some(unversioned(program))).then_some(arguments)?;
         for word in name {
+            if !word.starts_with('-') {
+                rest = after_options(rest, valued, 0);
+            }
             rest = rest.split_first().filter(|(first, _)| *first == word)?.1;
         }
         Some(after_options(rest, valued, *operands))
@@ -178,6 +196,16 @@ impl Reader<'_> {
                     reader.wrapped(inner, stdin)
                 }
             }),
+            _ if among(LAUNCHERS, program) => {
+                let inner = &words[words.iter().position(|word| word == "--")? + 1..];
+                self.subshell(|reader| reader.wrapped(inner, stdin))
+            }
+            // `pnpm prisma …` runs that package's program, unless the word is one of pnpm's own.
+            "pnpm" | "yarn" | "bun" if !words.is_empty() => {
+                self.facts.commands.push(words.to_vec());
+                self.interpreter(program, words, stdin);
+                return None;
+            }
             _ if self.wrappers.iter().any(|name| name.eq_ignore_ascii_case(program)) => {
                 // Its own arguments are not known, so the command may start at any of the first few.
                 for at in (0..words.len().min(8)).filter(|&at| !words[at].starts_with('-')) {
@@ -244,14 +272,12 @@ impl Reader<'_> {
     }
 
     fn interpreter(&mut self, program: &str, words: &[String], stdin: &str) {
-        if !INTERPRETERS
-            .contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-        {
+        if !INTERPRETERS.contains(&unversioned(program)) {
             return;
         }
         let fetched = match words
             .iter()
-            .find(|word| *word == "-" || !word.starts_with('-'))
+            .find(|word| *word == "-" || !word.starts_with('-') || word.starts_with("-m"))
             .map(String::as_str)
         {
             None | Some("-") => stdin.contains(FETCHED),
@@ -287,7 +313,12 @@ impl Reader<'_> {
     }
 
     /// Runs a command on items, in place of a mark or else at its end.
-    fn each(&mut self, command: &[String], mark: Option<&str>, items: &[String]) -> String {
+    pub(super) fn each(
+        &mut self,
+        command: &[String],
+        mark: Option<&str>,
+        items: &[String],
+    ) -> String {
         let run = |reader: &mut Self, words: Vec<String>| {
             reader.subshell(|reader| reader.nested(|reader| reader.run(&words, "")))
         };
@@ -307,55 +338,5 @@ impl Reader<'_> {
             }
             None => run(self, [command, items].concat()),
         }
-    }
-
-    fn find(&mut self, words: &[String]) -> String {
-        let words = &words[words
-            .iter()
-            .take_while(|word| ["-H", "-L", "-P", "-E", "-x"].contains(&word.as_str()))
-            .count()..];
-        let (roots, mut tests) = words.split_at(
-            words.iter().position(|word| word.starts_with(['-', '(', '!'])).unwrap_or(words.len()),
-        );
-        let (mut narrowed, mut commands, mut deletes) = (false, Vec::new(), false);
-        while let Some((test, rest)) = tests.split_first() {
-            tests = rest;
-            match test.as_str() {
-                "-delete" => deletes = true,
-                "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let (command, rest) = rest.split_at(
-                        rest.iter()
-                            .position(|word| word == ";" || word == "+")
-                            .unwrap_or(rest.len()),
-                    );
-                    commands.push(command);
-                    tests = rest;
-                }
-                "-type" | "-mindepth" | "-maxdepth" | "-depth" | "-xdev" | "-mount" | "-print"
-                | "-print0" => {}
-                _ => {
-                    narrowed |=
-                        test.starts_with('-') && rest.first().is_none_or(|value| value != "*")
-                }
-            }
-        }
-        let here = [".".to_owned()];
-        let roots = if roots.is_empty() { &here } else { roots };
-        let name = if narrowed { ENTRY } else { '*' };
-        let found: Vec<_> =
-            roots.iter().map(|root| format!("{}/{name}", root.trim_end_matches('/'))).collect();
-        roots.iter().for_each(|root| self.touch(Access::List, root));
-        // Every file below a folder, one by one, is the folder.
-        if deletes
-            || commands.iter().any(|command| {
-                command.first().is_some_and(|program| program.ends_with("rm") || program == "shred")
-            }) && !narrowed
-        {
-            found.iter().for_each(|path| self.touch(Access::Erase, path));
-        }
-        for command in commands {
-            self.each(command, Some("{}"), &found);
-        }
-        found.join("\n")
     }
 }

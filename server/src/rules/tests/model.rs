@@ -102,7 +102,7 @@ impl World {
 
 #[test]
 fn no_message_is_lost_no_request_ends_twice_and_nobody_else_approves() {
-    for seed in 0..300 {
+    for seed in 0..1000 {
         let (mut random, mut room, mut world) =
             (fastrand::Rng::with_seed(seed), stage(), World::default());
         (0..120).for_each(|n| world.step(&mut room, format!("n{n}"), &mut random));

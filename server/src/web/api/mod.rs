@@ -101,7 +101,7 @@ async fn raise(State(hub): Shared, Body(new): Body<NewRequest>) -> Reply<Request
         // A script has no way to sign a browser in, so the hub opens it.
         let (link, path) = (crate::link::Link::own(hub.clone()), polled.room.path());
         std::thread::spawn(move || {
-            crate::browser::sign_in_link(&link, &config, &path)
+            crate::browser::sign_in_link(&link, &config, &path, true)
                 .map(|url| crate::browser::open(&url))
         });
     }
