@@ -28,7 +28,12 @@ export async function cargo(machine: Machine, repo: string): Promise<void> {
   const run = (command: string, ...args: string[]): void => {
     execFileSync(command, args, { cwd: machine.home, env, stdio: ["ignore", 2, 2] });
   };
+  // In a shared target folder, Cargo would take one copy's build for the other's.
+  const crates = ["yourcall", "yourcall-hooks", "app"].map((name) => `--package=${name}`);
+  const forget = (): void =>
+    run("cargo", "clean", "--release", `--manifest-path=${join(repo, "Cargo.toml")}`, ...crates);
   try {
+    forget();
     run("git", "clone", "--quiet", "--no-hardlinks", repo, clone);
     run("git", "-C", clone, "checkout", "--quiet", "-B", "main");
     const url = pathToFileURL(clone).href;
@@ -36,6 +41,7 @@ export async function cargo(machine: Machine, repo: string): Promise<void> {
   } finally {
     rmSync(clone, { recursive: true, force: true });
     removeCopies(name);
+    forget();
   }
   const binary = join(root, "bin", "yourcall");
   await runQuestion(machine, (...args) => machine.spawn(binary, args), binary);

@@ -67,6 +67,42 @@ test("an agent on /mcp that drops its connection cancels its card, and a reply w
   await expect(chat.queued).toContainText("Still wanted");
 });
 
+test("a reply that crosses a cancellation on /mcp is either sent or queued", async ({
+  machine,
+  token,
+  request,
+}) => {
+  const person = { authorization: `Bearer ${await machine.run("token")}` };
+  const api = `${machine.url}/api/v1`;
+  const get = async (path: string) => (await request.get(api + path, { headers: person })).json();
+  const headers: Record<string, string> = {
+    authorization: `Bearer ${token}`,
+    accept: "application/json, text/event-stream",
+  };
+  const post = (message: object) =>
+    request.post(`${machine.url}/mcp`, { headers, data: { jsonrpc: "2.0", ...message } });
+  const clientInfo = { name: "test", version: "1" };
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+  const greeting = await post({ id: 0, method: "initialize", params });
+  headers["mcp-session-id"] = greeting.headers()["mcp-session-id"];
+  await post({ method: "notifications/initialized" });
+  for (let id = 1; id <= 30; id++) {
+    const args = { summary: "Ready?", conversation_id: `r${id}` };
+    const params = { name: "interactive_feedback", arguments: args };
+    const call = post({ id, method: "tools/call", params });
+    await expect
+      .poll(() => get("/requests"), { intervals: [10] })
+      .toMatchObject({ requests: [{}] });
+    await Promise.all([
+      request.post(`${api}/rooms/r${id}/messages`, { headers: person, data: { text: "crossed" } }),
+      post({ method: "notifications/cancelled", params: { requestId: id } }),
+    ]);
+    if ((await (await call).text()).includes("crossed")) continue;
+    const message = async () => (await get(`/rooms/r${id}/timeline`)).entries[0];
+    await expect.poll(message, { intervals: [10] }).toMatchObject({ state: "queued" });
+  }
+});
+
 test("/mcp refuses a wrong token, and one that was rotated away", async ({ machine, token }) => {
   await machine.run("token", "--rotate", "--agent");
   for (const stale of ["wrong", token]) {

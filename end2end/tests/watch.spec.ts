@@ -12,7 +12,7 @@ test("a repeat is warned of, then corrected, without troubling the person", asyn
   expect(replies[6].told).toContain("[LOOP_DETECTED]");
   await expect(chat.timeline.locator(".notice")).toContainText([
     "May be going in circles",
-    "Told to try another way",
+    "told to try another way",
   ]);
   await expect(chat.pending).toHaveCount(0);
 });

@@ -158,14 +158,21 @@ impl Escort<'_> {
     /// Two hooks that run for one call join one request. An answer given before this call began is never its own.
     fn shared_id(&self, call: &Call, heard: &Heard) -> Option<RequestId> {
         let (_, mark) = self.mark.as_ref().filter(|_| !self.hub_is_hung())?;
-        let mark = format!("{mark:?} {}", heard.twins);
-        let parts = [self.origin.room.as_str(), &mark, &call.tool, &call.input.to_string()];
-        let id = RequestId::from_bits(digest(&parts));
-        let is_free = || match self.link.insist(&Poll { id: id.clone(), seconds: 0 }) {
+        let id = |nth: usize| {
+            let (mark, input) = (format!("{mark:?} {nth}"), call.input.to_string());
+            RequestId::from_bits(digest(&[self.origin.room.as_str(), &mark, &call.tool, &input]))
+        };
+        let is_free = |id: &RequestId| match self.link.insist(&Poll { id: id.clone(), seconds: 0 })
+        {
             Ok(polled) => polled.request.is_pending(),
             Err(refusal) => refusal.code == Code::NotFound,
         };
-        (heard.echoes || is_free()).then_some(id)
+        if heard.echoes {
+            return Some(id(heard.twins));
+        }
+        // The same line may be registered twice, for the user and for the project.
+        let first = heard.twins.saturating_sub(usize::from(matches!(mark, Mark::Id(_))));
+        (first..=heard.twins).map(id).find(is_free)
     }
 
     fn approve(

@@ -14,6 +14,9 @@ fn placeholder(room: &Room) -> &'static str {
     match room.phase {
         _ if room.newest_question().is_some() => t("Reply to the agent"),
         Phase::Closed => "",
+        _ if room.hooked && !room.needs.is_empty() => {
+            t("Message the agent. It reads this once you have answered its request.")
+        }
         Phase::Working if room.hooked && !room.stopped => {
             t("Message the agent. It reads this after its next tool call.")
         }

@@ -206,8 +206,8 @@ fn noticed(page: Page, notice: Notice, at: Millis) -> AnyView {
             let why = format!(" {} · {}", t(&reason), fill("rule {}", &[&rule]));
             return view! { <p class="notice"><b class="bad">{t("Blocked")}</b> " " <code>{call}</code> {why} {time}</p> }.into_any();
         }
-        Notice::Warned => t("May be going in circles. Reminded of it."),
-        Notice::Corrected => t("Repeating itself. Told to try another way."),
+        Notice::Warned => t("May be going in circles, so it was warned"),
+        Notice::Corrected => t("Repeating itself, so it was told to try another way"),
         Notice::Stopped { cause: StopCause::Person } => {
             t("You stopped the run. Write here or in the editor to resume it.")
         }

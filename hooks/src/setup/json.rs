@@ -1,6 +1,6 @@
 //! Edits to a JSON file that keep its comments, order and layout.
 
-use super::{Edit, Mode, PERSONS_SERVER, is_legacy_hook, is_our_hook, is_persons_server, merged};
+use super::{Edit, Mode, PERSONS_SERVER, has_persons_server, is_legacy_hook, is_our_hook, merged};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
@@ -22,24 +22,15 @@ pub fn edit(
     let root = file.object_value_or_create().ok_or("it does not hold a JSON object")?;
     let before = root.to_serde_value();
     check_keys(&root)?;
-    let servers = before.as_ref().and_then(|file| file["mcpServers"].as_object());
-    let persons = |name: &str| {
-        servers
-            .into_iter()
-            .flatten()
-            .any(|(key, entry)| (name.is_empty() || key == name) && is_persons_server(key, entry))
-    };
-    let ours = servers.and_then(|servers| servers.get("yourcall"));
+    let servers = before.as_ref().map_or(&Value::Null, |file| &file["mcpServers"]);
     for edit in edits {
         match (edit, mode) {
-            (Edit::Entry(..), _) if persons(if ours.is_some() { "yourcall" } else { "" }) => {
-                notes.push(PERSONS_SERVER)
-            }
+            (Edit::Entry(..), _) if has_persons_server(servers) => notes.push(PERSONS_SERVER),
             (_, Mode::Remove) => remove(&root, edit),
             _ => add(&root, edit, mode)?,
         }
     }
-    if ours.is_some_and(|entry| entry["disabled"] == true) {
+    if servers["yourcall"]["disabled"] == true {
         notes.push("The server's entry is disabled. Remove `disabled` from it.");
     }
     if !text.trim().is_empty() && serde_json::from_str::<Value>(text).is_err() {

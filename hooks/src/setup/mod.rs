@@ -10,7 +10,7 @@ pub use file::{Change, Error, save};
 pub use hosts::{Target, cursor_hooks};
 
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// How a host is to start yourcall.
 #[derive(Clone, Debug)]
@@ -94,17 +94,31 @@ fn is_persons_server(name: &str, entry: &Value) -> bool {
     let arguments = entry["args"].as_array().into_iter().flatten();
     let words: Vec<_> =
         [&entry["command"]].into_iter().chain(arguments).filter_map(Value::as_str).collect();
+    let is_gone = |program: &str| Path::new(program).is_absolute() && !Path::new(program).exists();
     match name {
         "yourcall" => ["url", "httpUrl", "serverUrl"].iter().any(|key| entry.get(key).is_some()),
         _ => {
             let launched = matches!(words[..], ["uvx", .., last] if last == "yourcall" || last.starts_with("yourcall@"));
-            (launched || words.first().is_some_and(|program| is_yourcall(program)))
+            (launched
+                || words.first().is_some_and(|program| is_yourcall(program) && !is_gone(program)))
                 && !words.contains(&"wrap")
         }
     }
 }
 
-const PERSONS_SERVER: &str = "Your own entry for yourcall's server was kept as it is.";
+/// Whether the person's own entry stands in for ours, among a host's servers.
+fn has_persons_server(servers: &Value) -> bool {
+    match servers.get("yourcall") {
+        Some(entry) => is_persons_server("yourcall", entry),
+        None => servers
+            .as_object()
+            .into_iter()
+            .flatten()
+            .any(|(name, entry)| is_persons_server(name, entry)),
+    }
+}
+
+const PERSONS_SERVER: &str = "Your own entry for yourcall's server was kept, with its own time limit and approvals. Delete it and run setup again to get ours.";
 
 /// What a field of our entry becomes. The person's additions to a list of names stay.
 fn merged(key: &str, old: Option<Value>, wanted: &Value) -> Value {

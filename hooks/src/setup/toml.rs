@@ -1,6 +1,6 @@
 //! Edits to a TOML file that keep its comments, order and layout.
 
-use super::{Edit, Mode, PERSONS_SERVER, merged};
+use super::{Edit, Mode, PERSONS_SERVER, has_persons_server, merged};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -13,11 +13,10 @@ pub fn edit(
 ) -> Result<Option<String>, String> {
     let mut file: DocumentMut = text.parse().map_err(|error| format!("{error}"))?;
     let before = file.to_string();
+    let values: Value = ::toml::from_str(text).unwrap_or_default();
     for edit in edits {
         match (edit, mode) {
-            (Edit::Entry([parent, key], _), _)
-                if file.get(parent).and_then(|servers| servers.get(key)?.get("url")).is_some() =>
-            {
+            (Edit::Entry([parent, _], _), _) if has_persons_server(&values[parent]) => {
                 notes.push(PERSONS_SERVER)
             }
             (Edit::Entry([parent, key], _), Mode::Remove) => {

@@ -47,22 +47,19 @@ impl Memory {
     ) -> (Heard, bool) {
         let kind = discriminant(happening);
         // Some models give every call the same id. One that starts after its result is a new call.
-        if matches!((happening, &mark), (Happening::Before { .. }, Mark::Id(_)))
-            && self.marks.iter().any(|(other_kind, _, other)| *other_kind != kind && *other == mark)
-        {
-            self.marks.retain(|(.., other)| *other != mark);
+        let known = self.marks.len();
+        if matches!((happening, &mark), (Happening::Before { .. }, Mark::Id(_))) {
+            self.marks.retain(|(other_kind, _, other)| *other_kind == kind || *other != mark);
         }
+        let is_new = self.marks.len() < known;
         let earlier = self
             .marks
             .iter()
             .filter(|(other_kind, _, other)| *other_kind == kind && *other == mark);
         let (own, others): (Vec<_>, Vec<_>) =
             earlier.partition(|(_, other, _)| *other == registration);
-        let echoes = others.len() > own.len();
-        let (twins, repeated) = match mark {
-            Mark::Id(_) => (0, own.len() + others.len() > 0),
-            Mark::Time(_) => (own.len(), echoes),
-        };
+        let (twins, echoes) = (own.len(), others.len() > own.len());
+        let repeated = echoes || (matches!(mark, Mark::Id(_)) && twins > 0 && !is_new);
         self.marks.truncate(MARKS - 1);
         self.marks.push_front((kind, registration, mark));
         (Heard { twins, echoes, ..Heard::default() }, repeated)

@@ -1,17 +1,19 @@
-//! The server at `/mcp`. A reply counts as delivered only once its response has been sent whole.
+//! The server at `/mcp`. A reply counts as delivered only once its result has been sent.
 
 use super::{Context, Handler};
 use crate::hub::Hub;
 use crate::link::Link;
 use axum::extract::Request;
 use axum::middleware::{Next, from_fn};
-use axum::{Router, body::Body, http::request::Parts, response::Response};
-use futures::StreamExt;
+use axum::{Router, body::Body, body::Bytes, http::request::Parts, response::Response};
+use futures::TryStreamExt;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
 };
-use std::{sync::Arc, task::Poll, time::Duration};
+use std::{sync::Arc, time::Duration};
 use tokio::sync::watch;
+
+const RESULT: &[u8] = br#""result":"#;
 
 /// The response that a call's result will go out on. The transport itself does not tell a call that it has closed.
 #[derive(Clone)]
@@ -22,20 +24,21 @@ impl Line {
         context.extensions.get::<Parts>()?.extensions.get().cloned()
     }
 
-    /// Waits for the response to end, and returns whether all of it was sent.
+    /// Waits for the response to carry a result, or else to end: a cancelled call's ends without one.
     pub async fn ended(mut self) -> bool {
-        self.0.wait_for(|whole| *whole).await.is_ok()
+        self.0.wait_for(|sent| *sent).await.is_ok()
     }
 }
 
 async fn follow(mut request: Request, next: Next) -> Response {
-    let (whole, line) = watch::channel(false);
+    let (sent, line) = watch::channel(false);
     request.extensions_mut().insert(Line(line));
-    let end = futures::stream::poll_fn(move |_| {
-        whole.send_replace(true);
-        Poll::Ready(None)
-    });
-    next.run(request).await.map(|body| Body::from_stream(body.into_data_stream().chain(end)))
+    let look = move |event: &Bytes| {
+        if event.windows(RESULT.len()).any(|bytes| bytes == RESULT) {
+            sent.send_replace(true);
+        }
+    };
+    next.run(request).await.map(|body| Body::from_stream(body.into_data_stream().inspect_ok(look)))
 }
 
 pub fn routes(hub: &Arc<Hub>) -> Router<Arc<Hub>> {

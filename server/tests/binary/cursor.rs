@@ -141,3 +141,16 @@ fn a_call_that_starts_during_a_pause_waits_with_it_and_is_refused_after_a_stop()
     assert!(paused.reply()["additional_context"].as_str().unwrap().starts_with("[RUN_STOPPED]"));
     assert_eq!(next.reply()["permission"], "deny");
 }
+
+#[test]
+fn both_hooks_follow_the_new_answer_when_a_call_id_is_used_again() {
+    let machine = Machine::with_hub("");
+    let mut call = shell(&machine, "preToolUse", "npm publish");
+    call["tool_use_id"] = "call_0".into();
+    for (action, permission) in [("approve", "allow"), ("deny", "deny"), ("approve", "allow")] {
+        let first = machine.start_hook("cursor", &call);
+        machine.answer(json!({ "action": action }));
+        assert_eq!(first.reply()["permission"], permission);
+        assert_eq!(machine.hook("claude", &call)["permission"], permission);
+    }
+}

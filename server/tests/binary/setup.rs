@@ -234,6 +234,7 @@ fn the_persons_own_entry_for_the_server_is_kept() {
             ".cursor/mcp.json",
             r#"{"mcpServers":{"yourcall":{"url":"https://example.com/mcp"}}}"#,
         ),
+        ("codex", ".codex/config.toml", "[mcp_servers.feedback]\ncommand = 'yourcall'\n"),
         ("cursor", ".cursor/mcp.json", r#"{"mcpServers":{"feedback":{"command":"yourcall"}}}"#),
     ] {
         let machine = Machine::new();

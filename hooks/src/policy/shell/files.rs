@@ -139,9 +139,9 @@ impl Reader<'_> {
                 );
             }
             "grep" | "egrep" | "fgrep" | "rg" | "ag" | "awk" | "gawk" | "jq" | "yq" => {
-                let files = arguments.operands(
-                    "-e -f -A -B -C -m -g -t --type --glob --include --exclude --exclude-dir",
-                );
+                let valued = "-e -f -A -B -C -m -g --type --glob --include --exclude --exclude-dir";
+                let files = arguments
+                    .operands(&format!("{valued}{}", if program == "rg" { " -t" } else { "" }));
                 self.all(Access::Read, &files[rest(&files, "-e -f")..]);
             }
             "curl" | "wget" => self.download(program, arguments),

@@ -1,5 +1,6 @@
 //! `find`: what it would list, delete and run.
 
+use super::program::among;
 use super::{Access, Reader};
 use crate::policy::facts::ENTRY;
 
@@ -18,6 +19,10 @@ impl Reader<'_> {
             tests = rest;
             match test.as_str() {
                 "-delete" => deletes = true,
+                // The tests before it named what is spared.
+                "-prune" if rest.first().is_some_and(|next| next == "-o") => {
+                    (narrowed, tests) = (false, &rest[1..])
+                }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
                     let (command, rest) = rest.split_at(
                         rest.iter()
@@ -28,7 +33,11 @@ impl Reader<'_> {
                     tests = rest;
                 }
                 // All but a few is as good as all.
-                "!" | "-not" if rest.first().is_some_and(|next| next.starts_with('-')) => {
+                "!" | "-not"
+                    if rest.first().is_some_and(|next| {
+                        among("-name -iname -path -ipath -regex -iregex -type", next)
+                    }) =>
+                {
                     tests = &rest[1..]
                 }
                 "-name"
@@ -60,7 +69,9 @@ impl Reader<'_> {
         // Every file below a folder, one by one, is the folder.
         if deletes
             || commands.iter().any(|command| {
-                command.first().is_some_and(|program| program.ends_with("rm") || program == "shred")
+                command.first().is_some_and(|program| {
+                    among("rm grm srm shred unlink", program.rsplit('/').next().unwrap_or(program))
+                })
             }) && !narrowed
         {
             found.iter().for_each(|path| self.touch(Access::Erase, path));

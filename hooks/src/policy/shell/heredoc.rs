@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
+/// To be removed from a heredoc's text. Outside one, it reads as a command that does nothing.
+pub const KEEPER: &str = "\u{f8f3};";
+const KEYWORDS: [&str; 5] = ["do", "then", "case", "{", "("];
+
 /// The grammar ends a heredoc at any line that starts like its delimiter, such as `  EOF = 1`.
-/// A `:;` in front of such a line keeps it inside, and does nothing if a shell is fed it.
+/// Such a line gets [`KEEPER`] in front.
 pub fn mend(text: &str) -> String {
     if !text.contains("<<") {
         return format!("{text}\n");
@@ -17,7 +21,7 @@ pub fn mend(text: &str) -> String {
             Some((delimiter, loose)) => match line.trim_start().strip_prefix(delimiter) {
                 Some("") if line == delimiter || loose => open = None,
                 Some(rest) if rest.starts_with(')') && loose => open = None,
-                Some(_) => mended.push_str(":;"),
+                Some(_) => mended.push_str(KEEPER),
                 None => {}
             },
             None => {
@@ -46,7 +50,7 @@ fn is_name(c: char) -> bool {
 }
 
 /// After `<<EOF` the grammar takes redirections or a pipe but not both, and no `;` or `&`.
-/// So plain redirections move in front of it, and the separator becomes `&&`.
+/// So plain redirections move in front of it, and separators become `&&`.
 fn opening(line: &str) -> Option<String> {
     let at = line.find(" <<")?;
     let word = line[at + 3..].trim_start_matches(['-', ' ']);
@@ -64,5 +68,21 @@ fn opening(line: &str) -> Option<String> {
         Some(after) => format!("&& {after}"),
         None => next.to_owned(),
     };
-    is_plain.then(|| format!("{command}{redirections}{heredoc} {next}"))
+    is_plain.then(|| format!("{command}{redirections}{heredoc} {}", without_semicolons(&next)))
+}
+
+fn without_semicolons(list: &str) -> String {
+    if list.contains('\\') || list.split_whitespace().any(|word| KEYWORDS.contains(&word)) {
+        return list.to_owned();
+    }
+    let (mut joined, mut quote) = (String::new(), None);
+    for c in list.trim_end_matches([' ', ';']).chars() {
+        match c {
+            '\'' | '"' if quote.is_none() => quote = Some(c),
+            _ if quote == Some(c) => quote = None,
+            _ => {}
+        }
+        if c == ';' && quote.is_none() { joined.push_str(" && ") } else { joined.push(c) }
+    }
+    joined
 }

@@ -1,5 +1,6 @@
 //! Words: quoting and expansion. A word comes out as each text that it may stand for.
 
+use super::heredoc::KEEPER;
 use super::script::{children, text};
 use super::{Reader, unknown};
 use tree_sitter::Node;
@@ -142,9 +143,11 @@ impl Reader<'_> {
         if find("heredoc_start")
             .is_some_and(|start| text(start, source).contains(['\'', '"', '\\']))
         {
-            return text(body, source).to_owned();
+            return text(body, source).replace(KEEPER, "");
         }
-        self.interpolate(body, source, (body.start_byte(), body.end_byte()), true).join("\n")
+        self.interpolate(body, source, (body.start_byte(), body.end_byte()), true)
+            .join("\n")
+            .replace(KEEPER, "")
     }
 
     fn variable(&mut self, node: Node<'_>, source: &str) -> Vec<String> {
