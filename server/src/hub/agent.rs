@@ -186,8 +186,11 @@ impl Errand for Poll {
 
     async fn run(self, hub: Arc<Hub>) -> Result<Polled, Refusal> {
         let _attendance = hub.attend(Some(self.id.clone()));
-        let id = self.id.clone();
-        let room = hub.blocking(move |hub| hub.room_of(&id)).await?;
+        let (id, known) = (self.id.clone(), lock(&hub.presence).room_of(&self.id));
+        let room = match known {
+            Some(room) => room,
+            None => hub.blocking(move |hub| hub.room_of(&id)).await?,
+        };
         let id = self.id.clone();
         let look = move |hub: &Hub, stage: &mut Stage| {
             hub.polled(stage, &id)

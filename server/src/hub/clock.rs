@@ -3,7 +3,7 @@
 use super::{Hub, Scope, lock};
 use crate::config::Url;
 use crate::process::{self, now};
-use app::model::{Kind, Millis, Refusal, RoomId};
+use app::model::{Millis, Refusal, RequestId, RoomId};
 use std::{sync::Arc, time::Duration};
 
 const DAY: Millis = 24 * 3_600_000;
@@ -55,8 +55,8 @@ impl Hub {
         if let Some(webhook) = &config.webhook {
             let unnoticed =
                 lock(&self.presence).unnoticed(now - Millis::from(config.webhook_after) * 1000);
-            for (room, kind) in unnoticed {
-                self.call_webhook(webhook.clone(), &room, kind)?;
+            for (room, request) in unnoticed {
+                self.call_webhook(webhook.clone(), &room, &request)?;
             }
         }
         if tidy {
@@ -73,12 +73,23 @@ impl Hub {
     }
 
     /// Plain text, which is what ntfy shows best. It has no token and nothing that was asked.
-    fn call_webhook(&self, webhook: Url, room: &RoomId, kind: Kind) -> Result<(), Refusal> {
+    fn call_webhook(
+        &self,
+        webhook: Url,
+        room: &RoomId,
+        request: &RequestId,
+    ) -> Result<(), Refusal> {
         let Some(room) = self.read(|store| store.room(room))? else { return Ok(()) };
+        let Some(need) = room.needs.iter().find(|need| need.request == *request) else {
+            return Ok(());
+        };
         let link = self.config().public_url.as_ref().map_or(&self.url, |url| &url.text).clone()
             + &room.id.path();
-        let body =
-            format!("{}: {} waiting\n{link}", room.label(), format!("{kind:?}").to_lowercase());
+        let body = format!(
+            "{}: {} waiting\n{link}",
+            room.label(),
+            format!("{:?}", need.kind).to_lowercase()
+        );
         std::thread::spawn(move || {
             let nearby = ["localhost", "127.0.0.1", "[::1]"].contains(&webhook.host.as_str());
             let http = crate::link::http_client(ureq::Proxy::try_from_env().filter(|_| !nearby));

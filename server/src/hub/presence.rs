@@ -3,7 +3,7 @@
 use super::{Hub, lock};
 use crate::process::now;
 use crate::store::{self, Store};
-use app::model::{Kind, Millis, Need, RequestId, Room, RoomId};
+use app::model::{Millis, Need, RequestId, Room, RoomId};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -27,8 +27,8 @@ pub struct Presence {
 
 struct Asker {
     room: RoomId,
-    kind: Kind,
-    raised_at: Millis,
+    /// When this hub learnt of the request.
+    known_at: Millis,
     polls: usize,
     polled_at: Millis,
     /// The person has seen it, or the webhook has fired.
@@ -38,11 +38,10 @@ struct Asker {
 }
 
 impl Asker {
-    fn new(room: &RoomId, kind: Kind, raised_at: Millis, now: Millis) -> Self {
+    fn new(room: RoomId, now: Millis) -> Self {
         Self {
-            room: room.clone(),
-            kind,
-            raised_at,
+            room,
+            known_at: now,
             polls: 0,
             polled_at: now,
             noticed: false,
@@ -54,12 +53,8 @@ impl Asker {
 impl Presence {
     pub fn new(store: &Store) -> store::Result<Self> {
         let now = now();
-        let asker = |(room, entry): (RoomId, app::model::Entry)| {
-            entry.request().map(|request| {
-                (request.id.clone(), Asker::new(&room, request.ask.kind(), entry.at, now))
-            })
-        };
-        let askers = store.pending()?.into_iter().filter_map(asker).collect();
+        let pending = store.pending_ids()?.into_iter();
+        let askers = pending.map(|(room, request)| (request, Asker::new(room, now))).collect();
         let tabs_expected = if store.setting(TABS_KEY)? { now + RECONNECTION } else { 0 };
         Ok(Self {
             tabs: 0,
@@ -80,12 +75,17 @@ impl Presence {
         for need in &room.needs {
             self.askers
                 .entry(need.request.clone())
-                .or_insert_with(|| Asker::new(&room.id, need.kind, now, now));
+                .or_insert_with(|| Asker::new(room.id.clone(), now));
         }
     }
 
     pub fn forget(&mut self, needs: &[Need]) {
         needs.iter().for_each(|need| drop(self.askers.remove(&need.request)));
+    }
+
+    /// The room of a pending request.
+    pub fn room_of(&self, request: &RequestId) -> Option<RoomId> {
+        self.askers.get(request).map(|asker| asker.room.clone())
     }
 
     pub fn has_askers(&self) -> bool {
@@ -105,11 +105,12 @@ impl Presence {
         absent.map(|(id, _)| id.clone()).collect()
     }
 
-    /// The requests raised before that time which nobody has noticed. Each is returned once.
-    pub fn unnoticed(&mut self, before: Millis) -> Vec<(RoomId, Kind)> {
-        let old = self.askers.values_mut().filter(|asker| asker.raised_at <= before);
-        old.filter_map(|asker| {
-            (!std::mem::replace(&mut asker.noticed, true)).then(|| (asker.room.clone(), asker.kind))
+    /// The requests known before that time which nobody has noticed. Each is returned once.
+    pub fn unnoticed(&mut self, before: Millis) -> Vec<(RoomId, RequestId)> {
+        let old = self.askers.iter_mut().filter(|(_, asker)| asker.known_at <= before);
+        old.filter_map(|(request, asker)| {
+            (!std::mem::replace(&mut asker.noticed, true))
+                .then(|| (asker.room.clone(), request.clone()))
         })
         .collect()
     }

@@ -1,7 +1,7 @@
 //! Reading rooms and their timelines: pages, what changed, and search.
 
 use super::{Result, Store, json, parsed};
-use app::model::{Ask, Entry, Item, Millis, Notice, Room, RoomId};
+use app::model::{Ask, Entry, Item, Millis, Notice, RequestId, Room, RoomId};
 use rusqlite::params;
 
 /// Closed rooms listed on the page. Search finds the rest.
@@ -83,6 +83,15 @@ impl Store {
             "SELECT room, body FROM entries INDEXED BY entries_open WHERE open AND message IS NULL",
             [],
             |row| Ok((parsed(row, 0)?, json(row, 1)?)),
+        )
+    }
+
+    /// As [`Self::pending`], but only the ids, which are much quicker to read.
+    pub fn pending_ids(&self) -> Result<Vec<(RoomId, RequestId)>> {
+        self.all(
+            "SELECT room, request FROM entries INDEXED BY entries_open WHERE open AND message IS NULL",
+            [],
+            |row| Ok((parsed(row, 0)?, parsed(row, 1)?)),
         )
     }
 

@@ -109,9 +109,9 @@ impl Store {
     }
 
     fn open_sound(path: &Path) -> anyhow::Result<Self> {
-        if path.exists() {
-            Self::reader(path)?.check()?;
-        }
+        // It stays open meanwhile, or SQLite would read the log of a killed hub a second time.
+        let reader = path.exists().then(|| Self::reader(path)).transpose()?;
+        reader.as_ref().map_or(Ok(()), Self::check)?;
         let mut connection = Connection::open(path)?;
         connection.set_prepared_statement_cache_capacity(64);
         // Otherwise a statement that uses a partial index is compiled again for each value.
