@@ -278,6 +278,34 @@ fn a_link_is_followed_for_a_write_but_not_for_its_own_deletion() {
 }
 
 #[test]
+fn a_deletion_after_a_failed_cd_is_judged_where_it_would_land() {
+    let home = tempfile::tempdir().unwrap();
+    let project = home.path().join("project");
+    std::fs::create_dir_all(project.join("build")).unwrap();
+    let places = Places::new(&project, None, home.path(), &home.path().join(".yourcall"));
+    let policy = Policy::new(Settings::default(), Settings::default(), places);
+    for (command, want) in [
+        ("cd biuld; rm -rf *", Ask),
+        ("cd biuld\nls && rm -rf ./*", Ask),
+        ("pushd biuld >/dev/null; cd out; rm -rf *", Ask),
+        ("cd biuld; find . -delete", Ask),
+        ("sh -c 'cd biuld; rm -rf *'", Ask),
+        ("cd ~; cd project/biuld; rm -rf *", Deny),
+        ("cd build; rm -rf *", Pass),
+        ("cd bui*; rm -rf *", Pass),
+        ("cd biuld; rm -f *.o", Pass),
+        ("cd biuld && rm -rf *", Pass),
+        ("cd biuld 2>/dev/null || exit 1; rm -rf *", Pass),
+        ("if cd biuld; then rm -rf *; fi", Pass),
+        ("(cd biuld; ls); cd build; rm -rf *", Pass),
+        ("mkdir out; cd out; rm -rf *", Pass),
+        ("git clone ../a b; cd b; rm -rf .git", Pass),
+    ] {
+        assert_eq!(policy.judge(&Call::shell(command)).verdict, want, "{command}");
+    }
+}
+
+#[test]
 fn strict_holds_commands_writes_fetches_and_other_servers() {
     let policy = policy_with("preset = 'Strict'", "");
     let verdicts = [

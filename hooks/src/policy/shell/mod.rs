@@ -31,6 +31,8 @@ const RESPELLINGS: [(&str, &str); 4] = [(" ==", " ="), ("10#", ""), ("<>", ">"),
 struct Scope {
     cwd: String,
     previous: Option<String>,
+    /// Where the shell really is, after a `cd` that will fail and that nothing checks.
+    stranded: Option<String>,
     /// Each value that a variable may have.
     variables: Rc<HashMap<String, Vec<String>>>,
     machine: Machine,
@@ -202,8 +204,10 @@ impl Reader<'_> {
             && !path.is_empty()
             && self.spend(STEP_COST + (self.scope.cwd.len() + path.len()).min(4096).pow(2) / 16)
         {
-            let path = self.absolute(path);
-            self.facts.touches.push(Touch { access, path });
+            let deletes = matches!(access, Access::Delete | Access::Erase);
+            for folder in self.scope.stranded.iter().filter(|_| deletes).chain([&self.scope.cwd]) {
+                self.facts.touches.push(Touch { access, path: self.places.absolute(folder, path) });
+            }
         }
     }
 

@@ -2,9 +2,10 @@
 
 use super::files::Arguments;
 use super::word::ansi_c;
-use super::{Access, Reader, unknown};
+use super::{Access, Machine, Reader, unknown};
 use crate::call::patched_files;
 use crate::policy::facts::{ENTRY, FETCHED, is_unknown};
+use std::path::Path;
 
 const LOOKERS: &str = ": [ ag awk basename bat cat cd cmp column comm cut date df diff dirname du echo egrep env false fd fgrep file \
     grep head hexdump id jq less ls md5sum more nl od popd printenv printf ps pushd pwd read readlink realpath rev rg sed set sha256sum sleep sort \
@@ -66,6 +67,8 @@ impl Reader<'_> {
                 };
                 self.touch(Access::List, &target);
                 let target = if target.len() > 4096 { unknown() } else { target };
+                let here = self.scope.stranded.take().unwrap_or_else(|| self.scope.cwd.clone());
+                self.scope.stranded = self.cannot_enter(&target, &here).then_some(here);
                 self.scope.previous = Some(std::mem::replace(&mut self.scope.cwd, target));
             }
             "read" => {
@@ -83,6 +86,16 @@ impl Reader<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Only when that is certain: the folder is named in full, and nothing so far could have made it.
+    fn cannot_enter(&self, folder: &str, from: &str) -> bool {
+        self.scope.machine == Machine::Local
+            && !self.facts.acts
+            && !folder.contains(['*', '?', '[', ENTRY])
+            && !is_unknown(folder)
+            && !Path::new(folder).is_dir()
+            && Path::new(from).is_dir()
     }
 
     fn prints(&mut self, program: &str, arguments: Arguments<'_>, stdin: &str) -> String {

@@ -4,10 +4,13 @@ use super::{Access, Reader, STEP_COST, unknown};
 use tree_sitter::Node;
 
 /// One command of a list or pipeline.
+#[derive(Default)]
 struct Step<'t> {
     node: Option<Node<'t>>,
     redirects: Vec<Node<'t>>,
     piped: bool,
+    /// Whether what follows depends on its success.
+    checked: bool,
 }
 
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -31,8 +34,11 @@ fn steps(block: Node<'_>) -> Vec<Step<'_>> {
     while let Some(node) = stack.pop() {
         match node.kind() {
             "|" | "|&" => piped = true,
+            "&&" | "||" | "then" => {
+                steps.last_mut().into_iter().for_each(|step| step.checked = true)
+            }
             "redirected_statement" if node.child_by_field_name("body").is_none() => {
-                steps.push(Step { node: None, redirects: Vec::new(), piped: false });
+                steps.push(Step::default());
                 stack.extend(children(node).into_iter().rev());
             }
             "list"
@@ -44,7 +50,7 @@ fn steps(block: Node<'_>) -> Vec<Step<'_>> {
             }
             "file_redirect" | "herestring_redirect" | "heredoc_redirect" => {
                 if steps.is_empty() {
-                    steps.push(Step { node: None, redirects: Vec::new(), piped: false });
+                    steps.push(Step::default());
                 }
                 steps.last_mut().into_iter().for_each(|step| step.redirects.push(node));
                 if node.kind() == "heredoc_redirect" {
@@ -58,8 +64,8 @@ fn steps(block: Node<'_>) -> Vec<Step<'_>> {
             _ if node.is_named() && node.kind() != "comment" => {
                 steps.push(Step {
                     node: Some(node),
-                    redirects: Vec::new(),
                     piped: std::mem::take(&mut piped),
+                    ..Step::default()
                 });
             }
             _ => {}
@@ -77,10 +83,14 @@ impl Reader<'_> {
             while let Some(step) = steps.next().filter(|_| reader.spend(STEP_COST)) {
                 let feeds = steps.peek().is_some_and(|next| next.piped);
                 let input = if step.piped { &pipe } else { stdin };
+                let stranded = step.checked.then(|| reader.scope.stranded.clone());
                 let output = match feeds || step.piped {
                     true => reader.subshell(|reader| reader.step(&step, source, input)),
                     false => reader.step(&step, source, input),
                 };
+                if let Some(stranded) = stranded {
+                    reader.scope.stranded = stranded;
+                }
                 reader.spend(output.len());
                 if feeds { pipe = output } else { printed += &output }
             }
